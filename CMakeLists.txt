@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.21)
+project(tenon VERSION 0.1.0 DESCRIPTION "A runtime for language models, with drop-in backends and architectures"
+        LANGUAGES C)
+
+option(TENON_BUILD_TOOLS "Build the tenon command" ON)
+option(TENON_BUILD_TESTS "Build the tests, which need Criterion" OFF)
+option(TENON_WERROR "Treat warnings as errors" OFF)
+set(TENON_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the installed layout, so bin/ and lib/ work in place and can be copied together.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(TENON_PLUGIN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-prototypes -Wmissing-prototypes)
+if(TENON_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(TENON_SANITIZE)
+    add_compile_options(-fsanitize=${TENON_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${TENON_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+
+# Each folder gets the include paths of only what it may include (docs/architecture.md).
+add_subdirectory(abi)
+add_subdirectory(loader)
+add_subdirectory(core)
+add_subdirectory(plugins)
+add_subdirectory(archs)
+if(TENON_BUILD_TOOLS)
+    add_subdirectory(tools)
+endif()
+if(TENON_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,21 @@
+/* The free pages or slots of one kind. */
+#ifndef TENON_CORE_STATE_POOL_H
+#define TENON_CORE_STATE_POOL_H
+
+#include "sdk/arena.h"
+#include "sdk/fault.h"
+
+struct pool {
+    uint32_t *free_units;
+    uint32_t free_count;
+};
+
+tenon_status pool_init(struct pool *pool, uint32_t unit_count, tenon_arena *arena, tenon_fault *fault);
+
+/* The plan sizes each pool for the worst case, so it is never empty when asked. */
+uint32_t pool_take(struct pool *pool);
+
+/* Accepts TENON_NOWHERE, and leaves it in `*unit`. */
+void pool_return(struct pool *pool, uint32_t *unit);
+
+#endif

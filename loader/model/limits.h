@@ -1,0 +1,14 @@
+/* What a model file may hold. Beyond these the refusal is immediate (docs/files.md). */
+#ifndef TENON_LOADER_MODEL_LIMITS_H
+#define TENON_LOADER_MODEL_LIMITS_H
+
+#include <stdint.h>
+
+#define MOST_KEYS (UINT64_C(1) << 16)
+#define MOST_TENSORS (UINT64_C(1) << 20)
+#define MOST_ARRAY_ELEMENTS (UINT64_C(1) << 24)
+#define MOST_TOKENS (UINT64_C(1) << 22)
+#define MOST_STRING_BYTES (UINT64_C(256) << 20)
+#define MOST_HEADER_BYTES (UINT64_C(1) << 30)
+
+#endif

@@ -1,0 +1,34 @@
+/* A model's files, opened as keys and tensors. Read and change them through `source->api`. */
+#ifndef TENON_LOADER_MODEL_SOURCE_H
+#define TENON_LOADER_MODEL_SOURCE_H
+
+#include <stdbool.h>
+
+#include <tenon/plugin/source.h>
+
+/* Opens a GGUF file with its shards, or a safetensors folder. Reads headers only. Keeps `core`, which may be
+ * NULL. A folder's tokenizer is left to vocab_import(), since not every caller wants it. */
+tenon_status source_open(const tenon_core *core, const char *path, tenon_source **source, tenon_fault *fault);
+
+/* A source without files, to be filled through its api. */
+tenon_status source_create(const tenon_core *core, uint32_t format, tenon_source **source, tenon_fault *fault);
+
+/* Accepts NULL. */
+void source_close(tenon_source *source);
+
+/* The GGUF file that was opened, or the folder. */
+const char *source_path(const tenon_source *source);
+
+/* The failure that has stuck, if any: copies it to `fault` and returns its code. */
+tenon_status source_check(const tenon_source *source, tenon_fault *fault);
+
+/* Forgets that failure, for a caller that can go on without what failed. */
+void source_clear_failure(tenon_source *source);
+
+/* Whether `name` is a tensor now, even one of an unknown type. Records no failure. */
+bool source_has_tensor(const tenon_source *source, const char *name);
+
+/* Lets these bytes leave resident memory; they return when read. Does nothing outside the source's mappings. */
+void source_release_pages(const tenon_source *source, const void *start, uint64_t bytes);
+
+#endif

@@ -1,0 +1,50 @@
+/* The plugins that a search found, with a reason for each one that cannot be used. */
+#ifndef TENON_LOADER_PLUGIN_REGISTRY_H
+#define TENON_LOADER_PLUGIN_REGISTRY_H
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include <tenon/plugin/arch.h>
+#include <tenon/plugin/backend.h>
+
+struct registry;
+
+/* Searches `folders`, then the standard places. Runs no plugin's code. Keeps `core`.
+ * The other functions may be called from any thread, concurrently. */
+tenon_status registry_create(const tenon_core *core, const char *const *folders, uint32_t folder_count,
+                             struct registry **registry, tenon_fault *fault);
+
+/* Accepts NULL. Plugins stay loaded. */
+void registry_free(struct registry *registry);
+
+/* Tables are copies in this release's layout, with their required functions checked. */
+struct arch_choice {
+    const char *plugin; /* its name; lives as long as the registry */
+    tenon_arch arch;
+    tenon_tokenizer tokenizer; /* all zero if the plugin has none */
+};
+
+/* Opens the first usable plugin that serves `architecture`. If none does, the result is TENON_ERR_NOT_FOUND
+ * and the fault names the architecture, the folders searched and the plugins found. */
+tenon_status registry_choose_arch(struct registry *registry, const char *architecture, struct arch_choice *choice,
+                                  tenon_fault *fault);
+
+struct device_choice {
+    const char *plugin; /* its name; lives as long as the registry */
+    tenon_backend backend;
+    uint32_t index;
+    tenon_device_info info;
+};
+
+/* Finds the device called `name`, opening only the plugins of its family; a family alone ("cuda") means its
+ * first device. With NULL, the best device, and a notice for each better backend that had to be passed over. */
+tenon_status registry_choose_device(struct registry *registry, const char *name, struct device_choice *choice,
+                                    tenon_fault *fault);
+
+/* The reports of <tenon/runtime.h>. NULL if memory is short. */
+json_t *registry_report_plugins(struct registry *registry);
+json_t *registry_report_devices(struct registry *registry);
+
+#endif

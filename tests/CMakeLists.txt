@@ -1,0 +1,29 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC tenon_sdk PkgConfig::CRITERION)
+target_compile_definitions(test_support PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}" BUILD_ROOT="${PROJECT_BINARY_DIR}")
+
+# tenon_add_test(NAME SOURCES file... LIBRARIES target... NEEDS target...): the Criterion program test-NAME.
+function(tenon_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;NEEDS")
+    add_executable(test-${name} ${test_SOURCES})
+    target_link_libraries(test-${name} PRIVATE ${test_LIBRARIES} test_support)
+    target_link_options(test-${name} PRIVATE LINKER:--wrap=tenon_allocate LINKER:--wrap=tenon_reallocate
+                        LINKER:--undefined=fail_allocation)
+    set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    if(test_NEEDS)
+        add_dependencies(test-${name} ${test_NEEDS})
+    endif()
+    add_test(NAME ${name} COMMAND test-${name})
+endfunction()
+
+# The tests are laid out like the source, and each folder with a CMakeLists.txt is a suite.
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE})
+foreach(suite IN LISTS suites)
+    cmake_path(GET suite PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
