@@ -1,0 +1,158 @@
+#include "team.h"
+
+#include "sdk/fault.h"
+#include "sdk/os/memory.h"
+#include "sdk/os/thread.h"
+
+/* A waiting worker spins for some microseconds, which covers most barriers. Then it yields, in case the worker that
+ * it waits for needs its core, for long enough to cover the host's work between two tokens. Then it sleeps. */
+#define SPINS 512
+#define YIELD_NANOSECONDS 2000000
+
+#define CACHE_LINE_PAIR 128
+
+/* Each on cache lines of its own, so that spinning on one does not slow down changes to another. */
+struct counter {
+    char apart[CACHE_LINE_PAIR - sizeof(atomic_uint)];
+    atomic_uint value;
+};
+
+struct member {
+    struct worker worker;
+    tenon_thread thread;
+};
+
+struct team {
+    uint32_t size;
+    uint32_t present; /* the caller and the threads that have started */
+    struct member *members;
+    void (*work)(const struct worker *worker, void *argument); /* NULL dismisses the team */
+    void *argument;
+
+    struct counter awaited; /* workers yet to reach the barrier */
+    struct counter round;   /* barriers passed */
+    struct counter sleepers;
+    struct counter next_claim;
+};
+
+static bool round_is_over(struct team *team, unsigned round)
+{
+    return atomic_load(&team->round.value) != round;
+}
+
+static void wait_out_round(struct team *team, unsigned round)
+{
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (round_is_over(team, round))
+            return;
+        tenon_thread_pause();
+    }
+
+    const uint64_t bedtime = tenon_nanoseconds() + YIELD_NANOSECONDS;
+    while (tenon_nanoseconds() < bedtime) {
+        if (round_is_over(team, round))
+            return;
+        tenon_thread_yield();
+    }
+
+    atomic_fetch_add(&team->sleepers.value, 1);
+    while (!round_is_over(team, round))
+        tenon_thread_sleep_on(&team->round.value, round);
+    atomic_fetch_sub(&team->sleepers.value, 1);
+}
+
+void team_barrier(const struct worker *worker)
+{
+    struct team *team = worker->team;
+    const unsigned round = atomic_load(&team->round.value);
+    if (atomic_fetch_sub(&team->awaited.value, 1) > 1) {
+        wait_out_round(team, round);
+        return;
+    }
+
+    atomic_store_explicit(&team->awaited.value, team->size, memory_order_relaxed);
+    atomic_store_explicit(&team->next_claim.value, 0, memory_order_relaxed);
+    atomic_store(&team->round.value, round + 1);
+    if (atomic_load(&team->sleepers.value) > 0)
+        tenon_thread_wake_all(&team->round.value);
+}
+
+bool team_claim(const struct worker *worker, uint32_t count, uint32_t *item)
+{
+    *item = atomic_fetch_add_explicit(&worker->team->next_claim.value, 1, memory_order_relaxed);
+    return *item < count;
+}
+
+/* A run lies between two barriers. An idle thread is waiting at the first. */
+static bool take_part(const struct worker *worker)
+{
+    const struct team *team = worker->team;
+    team_barrier(worker);
+    if (!team->work)
+        return false;
+    team->work(worker, team->argument);
+    team_barrier(worker);
+    return true;
+}
+
+static void *serve(void *worker)
+{
+    while (take_part(worker))
+        continue;
+    return NULL;
+}
+
+void team_run(struct team *team, void (*work)(const struct worker *worker, void *argument), void *argument)
+{
+    team->work = work;
+    team->argument = argument;
+    take_part(&team->members[0].worker);
+}
+
+tenon_status team_create(uint32_t thread_count, struct team **team, tenon_fault *fault)
+{
+    *team = NULL;
+    const uint32_t size = thread_count > 0 ? thread_count : 1;
+    struct team *made = tenon_allocate(1, sizeof *made);
+    struct member *members = tenon_allocate(size, sizeof *members);
+    if (!made || !members) {
+        tenon_free(made);
+        tenon_free(members);
+        return tenon_fail_memory(fault, "a team of threads");
+    }
+
+    made->size = size;
+    made->members = members;
+    atomic_store(&made->awaited.value, size);
+    for (uint32_t i = 0; i < size; i++)
+        members[i].worker = (struct worker){.team = made, .index = i, .count = size};
+
+    for (made->present = 1; made->present < size; made->present++) {
+        struct member *member = &members[made->present];
+        const tenon_status status = tenon_thread_start(&member->thread, serve, &member->worker, fault);
+        if (status != TENON_OK) {
+            tenon_fault_locate(fault, "thread %u of %u", made->present + 1, size);
+            team_free(made);
+            return status;
+        }
+    }
+    *team = made;
+    return TENON_OK;
+}
+
+void team_free(struct team *team)
+{
+    if (!team)
+        return;
+    atomic_fetch_sub(&team->awaited.value, team->size - team->present);
+    team_run(team, NULL, NULL);
+    for (uint32_t i = 1; i < team->present; i++)
+        tenon_thread_join(&team->members[i].thread);
+    tenon_free(team->members);
+    tenon_free(team);
+}
+
+uint32_t team_size(const struct team *team)
+{
+    return team->size;
+}
