@@ -1,0 +1,1 @@
+tenon_add_test(types SOURCES types_test.c)
