@@ -1,0 +1,80 @@
+/* The kernels behind matmul_run(), and the activations that they read. */
+#ifndef TENON_CPU_MATMUL_KERNELS_H
+#define TENON_CPU_MATMUL_KERNELS_H
+
+#include "matmul/layout.h"
+
+/* Kernels take a panel a chunk of columns at a time, so that its unpacked weights stay in the first-level cache. */
+#define CHUNK_COLUMNS SUPER_COLUMNS
+#define CHUNK_SLICES (CHUNK_COLUMNS / SLICE_COLUMNS)
+
+/* Floats are summed in runs, since the rounding error of a sum grows with its length. */
+#define FLOAT_RUN_COLUMNS 64U
+
+/* The most vectors that one pass over a panel serves. */
+#define BATCH_VECTORS 128U
+
+#define BYTE_LIMIT 127
+#define WIDE_LIMIT (16 * BYTE_LIMIT) /* 12 bits: the most that keeps a slice's sum, times 256, within 32 */
+
+/* Each family has a form for a chunk of one vector. In all of them, a scale is not finite if an activation under it
+ * is not. A "lane sum" is minus the sum of the first two, or of the last two, values of some steps. */
+struct small_chunk {
+    int8_t values[CHUNK_COLUMNS];
+    int16_t lane_sums[CHUNK_SLICES][2];
+    float scales[CHUNK_SLICES];
+    float scaled_sums[CHUNK_SLICES];
+};
+
+struct super_chunk {
+    _Alignas(32) int8_t values[CHUNK_COLUMNS];
+    int16_t lane_sums[CHUNK_COLUMNS / 16][2];
+    int16_t sums_of_16[CHUNK_COLUMNS / 16];
+    int16_t sums_of_32[CHUNK_SLICES];
+    float scale;
+};
+
+struct wide_chunk {
+    int16_t values[CHUNK_COLUMNS]; /* each step in the order 0, 2, 1, 3 */
+    float scales[CHUNK_SLICES];
+    int32_t pair_products[CHUNK_SLICES]; /* the sum of each even column's value times the next one's */
+};
+
+/* Some of the vectors of a matmul, in the form that a family reads; for FAMILY_FLOAT, plain floats. */
+struct batch {
+    const unsigned char *data;
+    size_t chunk_stride;
+    size_t vector_stride;
+    const uint32_t *vectors;
+    uint32_t count;
+};
+
+static inline const void *batch_chunk(const struct batch *batch, uint32_t member, uint32_t chunk)
+{
+    return batch->data + chunk * batch->chunk_stride + batch->vectors[member] * batch->vector_stride;
+}
+
+struct panel {
+    enum layout layout;
+    uint32_t columns;
+    const unsigned char *data;
+};
+
+struct panel_sums {
+    _Alignas(64) float rows[PANEL_ROWS];
+};
+
+struct matmul_kernels {
+    float (*dot)(const float *a, const float *b, uint32_t count);
+
+    /* Rounds up to a chunk of activations, a whole number of slices. NULL for FAMILY_FLOAT. */
+    void (*round[FAMILY_COUNT])(const float *x, uint32_t count, void *chunk);
+
+    /* Adds the panel times each vector to that vector's sums. NULL for a family that is better left as stored.
+     * The portable kernel of FAMILY_FLOAT takes only LAYOUT_F32. */
+    void (*multiply[FAMILY_COUNT])(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
+};
+
+void matmul_kernels_init(struct matmul_kernels *kernels, enum isa isa);
+
+#endif

@@ -1,0 +1,39 @@
+/* Which vectors meet which expert, and how the team shares the work. */
+#ifndef TENON_CPU_MATMUL_SCHEDULE_H
+#define TENON_CPU_MATMUL_SCHEDULE_H
+
+#include "matmul/kernels.h"
+
+/* Up to BATCH_VECTORS neighbours in a schedule, all for one expert. */
+struct visit {
+    uint32_t expert;
+    uint32_t first;
+    uint32_t count;
+};
+
+/* Every result vector of a matmul, sorted by expert. */
+struct schedule {
+    uint32_t *results;
+    uint32_t *vectors; /* the vector of x for each of `results` */
+    struct visit *visits;
+    uint32_t visit_count;
+};
+
+uint64_t schedule_bytes(const struct matmul *matmul, uint32_t rows);
+
+/* The schedule points into `memory`. */
+struct schedule schedule_make(const struct matmul *matmul, uint32_t rows, void *memory);
+
+/* A worker's place among `total` units of work. Zero the rest to begin. */
+struct share {
+    uint64_t total;
+    uint64_t first;
+    uint64_t end;
+    uint32_t next_item;
+};
+
+/* Claims the units from `first` to `end`, exclusive. Shares shrink as the work runs out: the early ones are long
+ * streams through memory, and the late ones let the workers finish together. */
+bool share_claim(const struct worker *worker, struct share *share);
+
+#endif
