@@ -1,0 +1,1 @@
+"""Makes the small test models, and records what transformers computes for them."""
