@@ -7,9 +7,9 @@ from pathlib import Path
 import torch
 import transformers
 
-from . import llama, qwen3
+from . import gemma4, gpt2, gptoss, llama, qwen3, qwen35
 
-CASES = llama.CASES | qwen3.CASES
+CASES = llama.CASES | qwen3.CASES | gptoss.CASES | gemma4.CASES | qwen35.CASES | gpt2.CASES
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Hugging Face folders: makes one with random weights, and reads one back."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -51,21 +52,31 @@ class Recipe:
     length: int = PAST_ONE_PAGE
     shapers: Shapers = field(default_factory=dict)
     shard_size: str = "1GB"
+    fused_experts: bool = False  # One tensor for all experts, as in memory, where transformers would save one each.
     sampling: Json = field(default_factory=dict)
     respell: Callable[[Json], None] | None = None  # Edits config.json into the form of published checkpoints.
 
     def make(self, case: Path) -> Checkpoint:
         """Writes hf/, ids.txt and logits.f32. The logits are those of the folder as it is read back."""
         model_class = getattr(transformers, self.model_class)
-        model = model_class(model_class.config_class(**self.config))
+        model = model_class(model_class.config_class(**copy.deepcopy(self.config)))
         randomise(model, case.name, self.shapers)
         self.save(model, case / "hf")
         checkpoint = Checkpoint.load(case / "hf")
         reference.record(checkpoint.model, case, self.length)
         return checkpoint
 
+    def save_text_model(self, checkpoint: Checkpoint, model_class: str, folder: Path) -> None:
+        """Saves a multimodal checkpoint's language model by itself, as fine-tuning scripts do."""
+        model = getattr(transformers, model_class)(copy.deepcopy(checkpoint.config))
+        model.model.load_state_dict(checkpoint.model.get_decoder().state_dict())
+        model.lm_head.load_state_dict(checkpoint.model.lm_head.state_dict())
+        self.save(model, folder)
+
     def save(self, model: Model, folder: Path) -> None:
-        model.bfloat16().save_pretrained(folder, max_shard_size=self.shard_size)
+        model.bfloat16().save_pretrained(
+            folder, max_shard_size=self.shard_size, save_original_format=not self.fused_experts
+        )
         self.vocabulary.save(folder)
         if self.sampling:
             path = folder / "generation_config.json"
