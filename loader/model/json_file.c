@@ -1,32 +1,70 @@
 #include "model/json_file.h"
 
-#include "sdk/bytes.h"
-#include "sdk/os/file.h"
+#include <string.h>
+
+#include "model/identify.h"
+#include "model/json_text.h"
+#include "model/limits.h"
+
+#define UTF8_MARK "\xEF\xBB\xBF"
+#define BYTE_ORDER_MARK 0xFEFF
+
+/* Beyond ASCII, JSON has only strings, so each unit can become an escape; pairs then join up by themselves. */
+static tenon_status parse_utf16(const char *path, const tenon_mapping *file, size_t high_byte, json_t **object,
+                                tenon_fault *fault)
+{
+    tenon_bytes text = {0};
+    for (size_t at = 0; at + 1 < file->bytes && text.length <= MOST_JSON_BYTES && !text.failed; at += 2) {
+        const unsigned unit = (unsigned)file->data[at + high_byte] << 8 | file->data[at + 1 - high_byte];
+        if (unit < 0x80)
+            tenon_bytes_append(&text, &(char){(char)unit}, 1);
+        else if (at > 0 || unit != BYTE_ORDER_MARK)
+            tenon_bytes_print(&text, "\\u%04x", unit);
+    }
+    const tenon_status status = text.failed
+                                    ? tenon_fail_memory(fault, path)
+                                    : json_text_parse(path, tenon_bytes_string(&text), text.length, 0, object, fault);
+    tenon_bytes_free(&text);
+    return status;
+}
+
+static bool starts_with(const tenon_mapping *file, const char *bytes, size_t count)
+{
+    return file->bytes >= count && memcmp(file->data, bytes, count) == 0;
+}
+
+static tenon_status parse_mapping(const char *path, const tenon_mapping *file, json_t **object, tenon_fault *fault)
+{
+    TENON_TRY(identify_placeholder(path, file, fault));
+    if (starts_with(file, "\xFF\xFE\0\0", 4) || starts_with(file, "\0\0\xFE\xFF", 4))
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "save it as UTF-8", "%s is in UTF-32", path);
+    if (starts_with(file, "\xFF\xFE", 2) || starts_with(file, "{\0", 2))
+        return parse_utf16(path, file, 1, object, fault);
+    if (starts_with(file, "\xFE\xFF", 2) || starts_with(file, "\0{", 2))
+        return parse_utf16(path, file, 0, object, fault);
+    const size_t start = starts_with(file, UTF8_MARK, strlen(UTF8_MARK)) ? strlen(UTF8_MARK) : 0;
+    return json_text_parse(path, (const char *)file->data + start, file->bytes - start, 0, object, fault);
+}
 
 static tenon_status parse_file(const char *path, json_t **object, tenon_fault *fault)
 {
-    tenon_mapping mapping;
-    TENON_TRY(tenon_map_file(path, &mapping, fault));
-    json_error_t error;
-    *object = json_loadb(mapping.data ? (const char *)mapping.data : "", mapping.bytes, JSON_ALLOW_NUL, &error);
-    tenon_unmap_file(&mapping);
-    if (json_is_object(*object))
-        return TENON_OK;
-    json_decref(*object);
-    *object = NULL;
-    return tenon_fail(fault, TENON_ERR_DAMAGED, "download the file again", "%s is not a JSON object (line %d: %s)",
-                      path, error.line, error.text);
+    tenon_mapping file;
+    TENON_TRY(tenon_map_file(path, &file, fault));
+    const tenon_status status = parse_mapping(path, &file, object, fault);
+    tenon_unmap_file(&file);
+    return status;
 }
 
 tenon_status json_file_read(const char *folder, const char *name, json_t **object, tenon_fault *fault)
 {
     *object = NULL;
-    tenon_bytes path = {0};
+    tenon_arena arena = {0};
+    const char *path = tenon_path_join(&arena, folder, name);
     tenon_status status = TENON_OK;
-    if (!tenon_bytes_print(&path, "%s/%s", folder, name))
+    if (!path)
         status = tenon_fail_memory(fault, "a path");
-    else if (tenon_path_kind(path.data) != TENON_PATH_MISSING)
-        status = parse_file(path.data, object, fault);
-    tenon_bytes_free(&path);
+    else if (tenon_path_kind(path) != TENON_PATH_MISSING)
+        status = parse_file(path, object, fault);
+    tenon_arena_free(&arena);
     return status;
 }

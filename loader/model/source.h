@@ -31,4 +31,24 @@ bool source_has_tensor(const tenon_source *source, const char *name);
 /* Lets these bytes leave resident memory; they return when read. Does nothing outside the source's mappings. */
 void source_release_pages(const tenon_source *source, const void *start, uint64_t bytes);
 
+/* Refuses a source that is sound but no model to run: an adapter, a projector, an importance matrix, a vocabulary
+ * alone, or one that names no architecture. */
+tenon_status source_require_model(const tenon_source *source, tenon_fault *fault);
+
+/* The files that hold the tensors, in order; NULL past the end. */
+const char *source_file_at(const tenon_source *source, uint64_t index);
+
+/* Every name that a key has had, in order; NULL past the end. `*is_array` tells a list of one, or of none,
+ * from a scalar or a key that was removed. */
+const char *source_key_at(const tenon_source *source, uint64_t index, bool *is_array);
+
+struct tensor_summary {
+    const char *type_name;
+    tenon_shape shape;
+    uint64_t bytes; /* for an unknown type, the room that the file leaves it */
+};
+
+/* Describes a tensor, even one of an unknown type. False if `name` is not a tensor now. Records no failure. */
+bool source_summarize_tensor(const tenon_source *source, const char *name, struct tensor_summary *summary);
+
 #endif

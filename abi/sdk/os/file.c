@@ -1,17 +1,25 @@
 #include "sdk/os/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sdk/fault.h"
+#include "sdk/checked.h"
 
 static tenon_status fail_with_errno(tenon_fault *fault, const char *action, const char *path)
 {
     const int number = errno;
+    struct stat status;
+    if (number == ENOENT && lstat(path, &status) == 0)
+        return tenon_fail(fault, TENON_ERR_NOT_FOUND, "download it again, or copy the link's target too (cp -L)",
+                          "%s is a link to a file that does not exist", path);
     if (number == ENOENT)
         return tenon_fail(fault, TENON_ERR_NOT_FOUND, "check the path", "%s does not exist", path);
     char room[128];
@@ -24,10 +32,70 @@ enum tenon_path_kind tenon_path_kind(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
-        return TENON_PATH_MISSING;
+        return lstat(path, &status) == 0 ? TENON_PATH_OTHER : TENON_PATH_MISSING;
     if (S_ISREG(status.st_mode))
         return TENON_PATH_FILE;
     return S_ISDIR(status.st_mode) ? TENON_PATH_FOLDER : TENON_PATH_OTHER;
+}
+
+const char *tenon_path_join(tenon_arena *arena, const char *folder, const char *name)
+{
+    const size_t room = strlen(folder) + strlen(name) + sizeof "/";
+    char *path = tenon_arena_allocate(arena, room, 1);
+    if (path)
+        snprintf(path, room, "%s%s%s", folder, tenon_ends_with(folder, "/") ? "" : "/", name);
+    return path;
+}
+
+tenon_status tenon_path_resolve(tenon_arena *arena, const char *path, const char **resolved, tenon_fault *fault)
+{
+    char room[PATH_MAX];
+    if (!realpath(path, room))
+        return fail_with_errno(fault, "follow", path);
+    *resolved = tenon_arena_copy(arena, room, strlen(room));
+    return *resolved ? TENON_OK : tenon_fail_memory(fault, "a path");
+}
+
+bool tenon_ends_with(const char *name, const char *suffix)
+{
+    const size_t length = strlen(name);
+    return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool collect_names(tenon_arena *arena, DIR *stream, const char *suffix, tenon_bytes *list)
+{
+    for (const struct dirent *entry = readdir(stream); entry; entry = readdir(stream)) {
+        if (entry->d_name[0] == '.' || !tenon_ends_with(entry->d_name, suffix))
+            continue;
+        const char *name = tenon_arena_copy(arena, entry->d_name, strlen(entry->d_name));
+        if (!name || !tenon_bytes_append(list, &name, sizeof name))
+            return false;
+    }
+    const char *const end = NULL;
+    return tenon_bytes_append(list, &end, sizeof end);
+}
+
+tenon_status tenon_list_folder(tenon_arena *arena, const char *folder, const char *suffix, const char *const **names,
+                               tenon_fault *fault)
+{
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return fail_with_errno(fault, "list", folder);
+    tenon_bytes list = {0};
+    const char **sorted = NULL;
+    if (collect_names(arena, stream, suffix, &list))
+        sorted = tenon_arena_copy(arena, list.data, list.length);
+    if (sorted)
+        qsort(sorted, list.length / sizeof *sorted - 1, sizeof *sorted, compare_names);
+    tenon_bytes_free(&list);
+    closedir(stream);
+    *names = sorted;
+    return sorted ? TENON_OK : tenon_fail_memory(fault, "the names in a folder");
 }
 
 static tenon_status map_descriptor(int descriptor, const char *path, tenon_mapping *mapping, tenon_fault *fault)
@@ -62,4 +130,18 @@ void tenon_unmap_file(tenon_mapping *mapping)
     if (mapping->data)
         munmap((void *)mapping->data, mapping->bytes);
     *mapping = (tenon_mapping){0};
+}
+
+bool tenon_mapping_holds(const tenon_mapping *mapping, const void *address, uint64_t *offset)
+{
+    *offset = (uintptr_t)address - (uintptr_t)mapping->data;
+    return *offset < mapping->bytes;
+}
+
+void tenon_mapping_release(const tenon_mapping *mapping, uint64_t offset, uint64_t bytes)
+{
+    const uint64_t start = offset - offset % (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t end = tenon_min(tenon_sum(offset, bytes), mapping->bytes);
+    if (offset < end)
+        madvise((void *)(mapping->data + start), end - start, MADV_DONTNEED);
 }

@@ -1,0 +1,171 @@
+#include "model/source.h"
+
+#include <string.h>
+
+#include "model/folder.h"
+#include "model/shards.h"
+#include "model/source_api.h"
+#include "model/store.h"
+#include "sdk/os/memory.h"
+#include "sdk/shape.h"
+#include "sdk/types/types.h"
+
+tenon_status source_create(const tenon_core *core, uint32_t format, tenon_source **source, tenon_fault *fault)
+{
+    *source = NULL;
+    struct store *store = tenon_allocate(1, sizeof *store);
+    if (!store)
+        return tenon_fail_memory(fault, "a model's description");
+    store->source = (tenon_source){.api = &source_api, .core = core};
+    store->format = format;
+    *source = &store->source;
+    return TENON_OK;
+}
+
+static tenon_status keep_path(struct store *store, const char *path, size_t length, tenon_fault *fault)
+{
+    tenon_free(store->path);
+    store->path = tenon_allocate(length + 1, 1);
+    if (!store->path)
+        return tenon_fail_memory(fault, "a path");
+    memcpy(store->path, path, length);
+    return TENON_OK;
+}
+
+/* A safetensors file with a configuration beside it stands for its folder. */
+static tenon_status find_folder(struct store *store, const char *path, bool *is_folder, tenon_fault *fault)
+{
+    *is_folder = tenon_path_kind(path) == TENON_PATH_FOLDER;
+    if (!*is_folder && tenon_ends_with(path, ".safetensors") && tenon_path_kind(path) == TENON_PATH_FILE) {
+        const char *slash = strrchr(path, '/');
+        TENON_TRY(keep_path(store, slash ? path : ".", slash && slash > path ? (size_t)(slash - path) : 1, fault));
+        TENON_TRY(folder_holds(store, "config.json", is_folder, fault));
+        if (*is_folder)
+            return TENON_OK;
+    }
+    return keep_path(store, path, strlen(path), fault);
+}
+
+static tenon_status read_files(struct store *store, const char *path, tenon_fault *fault)
+{
+    bool is_folder = false;
+    TENON_TRY(find_folder(store, path, &is_folder, fault));
+    store->format = is_folder ? TENON_FORMAT_SAFETENSORS : TENON_FORMAT_GGUF;
+    return is_folder ? folder_read(store, fault) : shards_read_gguf(store, fault);
+}
+
+tenon_status source_open(const tenon_core *core, const char *path, tenon_source **source, tenon_fault *fault)
+{
+    *source = NULL;
+    if (!path || !path[0])
+        return tenon_fail(fault, TENON_ERR_INVALID, "name a GGUF file or a safetensors folder",
+                          "the model's path is empty");
+    TENON_TRY(source_create(core, 0, source, fault));
+    const tenon_status status = read_files(store_of(*source), path, fault);
+    if (status != TENON_OK) {
+        source_close(*source);
+        *source = NULL;
+    }
+    return status;
+}
+
+void source_close(tenon_source *source)
+{
+    if (!source)
+        return;
+    store_clear(store_of(source));
+    tenon_free(store_of(source)->path);
+    tenon_free(source);
+}
+
+const char *source_path(const tenon_source *source)
+{
+    return store_of(source)->path ? store_of(source)->path : "the model";
+}
+
+tenon_status source_check(const tenon_source *source, tenon_fault *fault)
+{
+    const tenon_fault *failure = &store_of(source)->failure;
+    if (failure->code != TENON_OK)
+        *fault = *failure;
+    return failure->code;
+}
+
+void source_clear_failure(tenon_source *source)
+{
+    store_of(source)->failure.code = TENON_OK;
+}
+
+bool source_has_tensor(const tenon_source *source, const char *name)
+{
+    return store_tensor(store_of(source), name) != NULL;
+}
+
+void source_release_pages(const tenon_source *source, const void *start, uint64_t bytes)
+{
+    uint64_t offset = 0;
+    const struct stored_file *file = store_file_holding(store_of(source), start, &offset);
+    if (file)
+        tenon_mapping_release(&file->mapping, offset, bytes);
+}
+
+static bool key_says(const struct store *store, const char *key, const char *text)
+{
+    tenon_datum datum;
+    return value_element(store_value(store, key), 0, &datum) && datum.kind == TENON_DATUM_TEXT &&
+           datum.text_len == strlen(text) && memcmp(datum.text, text, datum.text_len) == 0;
+}
+
+tenon_status source_require_model(const tenon_source *source, tenon_fault *fault)
+{
+    const struct store *store = store_of(source);
+    const char *path = source_path(source);
+    if (key_says(store, "general.type", "adapter") || store_value(store, "adapter.type"))
+        return tenon_fail(fault, TENON_ERR_INVALID, "give the model that the adapter was trained on",
+                          "%s is a LoRA adapter, not a model", path);
+    if (key_says(store, "general.type", "mmproj") || key_says(store, "general.type", "projector") ||
+        key_says(store, "general.architecture", "clip"))
+        return tenon_fail(fault, TENON_ERR_INVALID, "give the language model that it was published with",
+                          "%s is a projector (mmproj) for images or sound, not a language model", path);
+    if (key_says(store, "general.type", "imatrix"))
+        return tenon_fail(fault, TENON_ERR_INVALID, "give the model that it was measured on",
+                          "%s is an importance matrix for quantising, not a model", path);
+    if (names_count(&store->tensors) == 0 && store->format == TENON_FORMAT_SAFETENSORS && store->path)
+        return folder_explain_no_weights(path, fault);
+    if (names_count(&store->tensors) == 0)
+        return tenon_fail(fault, TENON_ERR_INVALID, "give the model itself; a vocabulary serves only to tokenize",
+                          "%s has no tensors: it holds only a vocabulary or other metadata", path);
+
+    tenon_datum name;
+    if (!value_element(store_value(store, "general.architecture"), 0, &name) || name.text_len == 0)
+        return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+                          "%s names no architecture: %s is missing or is not text", path,
+                          store->format == TENON_FORMAT_GGUF ? "general.architecture" : "model_type in config.json");
+    return TENON_OK;
+}
+
+const char *source_file_at(const tenon_source *source, uint64_t index)
+{
+    const struct named *named = names_at(&store_of(source)->files, index);
+    return named ? named->name : NULL;
+}
+
+const char *source_key_at(const tenon_source *source, uint64_t index, bool *is_array)
+{
+    const struct named *named = names_at(&store_of(source)->keys, index);
+    const struct value *value = named ? named->value : NULL;
+    *is_array = value && value->is_array;
+    return named ? named->name : NULL;
+}
+
+bool source_summarize_tensor(const tenon_source *source, const char *name, struct tensor_summary *summary)
+{
+    const struct stored_tensor *stored = store_tensor(store_of(source), name);
+    if (!stored)
+        return false;
+    const tenon_type *type = stored->tensor.type;
+    summary->shape = stored->tensor.shape;
+    summary->type_name = type ? type->name : stored->type_name;
+    summary->bytes = type ? tenon_type_bytes(type, tenon_shape_elements(&summary->shape)) : stored->room;
+    return true;
+}
