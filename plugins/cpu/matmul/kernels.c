@@ -48,6 +48,11 @@ static void multiply_floats(const struct panel *panel, const struct batch *batch
 
 void matmul_kernels_init(struct matmul_kernels *kernels, enum isa isa)
 {
-    (void)isa;
     *kernels = (struct matmul_kernels){.dot = dot, .multiply[FAMILY_FLOAT] = multiply_floats};
+#ifdef __x86_64__
+    if (isa >= ISA_AVX2)
+        matmul_kernels_init_avx2(kernels);
+#else
+    (void)isa;
+#endif
 }

@@ -3,6 +3,7 @@
 #define TENON_CPU_MATMUL_KERNELS_H
 
 #include "matmul/layout.h"
+#include "sdk/checked.h"
 
 /* Kernels take a panel a chunk of columns at a time, so that its unpacked weights stay in the first-level cache. */
 #define CHUNK_COLUMNS SUPER_COLUMNS
@@ -37,7 +38,7 @@ struct super_chunk {
 struct wide_chunk {
     int16_t values[CHUNK_COLUMNS]; /* each step in the order 0, 2, 1, 3 */
     float scales[CHUNK_SLICES];
-    int32_t pair_products[CHUNK_SLICES]; /* the sum of each even column's value times the next one's */
+    int32_t pair_products[CHUNK_SLICES]; /* minus the sum of each even column's value times the next one's */
 };
 
 /* Some of the vectors of a matmul, in the form that a family reads; for FAMILY_FLOAT, plain floats. */
@@ -60,6 +61,16 @@ struct panel {
     const unsigned char *data;
 };
 
+static inline uint32_t panel_chunks(const struct panel *panel)
+{
+    return (uint32_t)tenon_divide_up(panel->columns, CHUNK_COLUMNS);
+}
+
+static inline size_t chunk_columns(const struct panel *panel, uint32_t chunk)
+{
+    return tenon_min(CHUNK_COLUMNS, panel->columns - chunk * CHUNK_COLUMNS);
+}
+
 struct panel_sums {
     _Alignas(64) float rows[PANEL_ROWS];
 };
@@ -70,11 +81,14 @@ struct matmul_kernels {
     /* Rounds up to a chunk of activations, a whole number of slices. NULL for FAMILY_FLOAT. */
     void (*round[FAMILY_COUNT])(const float *x, uint32_t count, void *chunk);
 
-    /* Adds the panel times each vector to that vector's sums. NULL for a family that is better left as stored.
-     * The portable kernel of FAMILY_FLOAT takes only LAYOUT_F32. */
+    /* Adds the panel times each vector to that vector's sums. */
     void (*multiply[FAMILY_COUNT])(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
+
+    /* Whether every layout has its kernels. If not, there are only `dot`, and `multiply` for LAYOUT_F32. */
+    bool reads_packed;
 };
 
 void matmul_kernels_init(struct matmul_kernels *kernels, enum isa isa);
+void matmul_kernels_init_avx2(struct matmul_kernels *kernels);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "sdk/checked.h"
 
-static uint64_t stored_row_bytes(const struct matrix *matrix)
+uint64_t matrix_stored_row_bytes(const struct matrix *matrix)
 {
     return tenon_product(matrix->inputs / matrix->type->block_weights, matrix->type->block_bytes);
 }
@@ -10,7 +10,7 @@ static uint64_t stored_row_bytes(const struct matrix *matrix)
 uint64_t matrix_panel_bytes(const struct matrix *matrix)
 {
     if (matrix->layout == LAYOUT_AS_STORED)
-        return tenon_product(stored_row_bytes(matrix), PANEL_ROWS);
+        return tenon_product(matrix_stored_row_bytes(matrix), PANEL_ROWS);
     const struct format *format = &formats[matrix->layout];
     return matrix->inputs / format->block_columns * format_block_bytes(format);
 }
@@ -18,7 +18,7 @@ uint64_t matrix_panel_bytes(const struct matrix *matrix)
 uint64_t matrix_expert_bytes(const struct matrix *matrix)
 {
     if (matrix->layout == LAYOUT_AS_STORED)
-        return tenon_product(stored_row_bytes(matrix), matrix->outputs);
+        return tenon_product(matrix_stored_row_bytes(matrix), matrix->outputs);
     return tenon_product(matrix_panel_bytes(matrix), tenon_divide_up(matrix->outputs, PANEL_ROWS));
 }
 

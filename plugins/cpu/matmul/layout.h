@@ -82,7 +82,7 @@ static const struct format formats[LAYOUT_COUNT] = {
     [LAYOUT_Q4_0] = {FAMILY_SMALL, 32, 4, 0, CODEBOOK_NONE, 8, 2, false, FACTORS_NONE, 32},
     [LAYOUT_Q4_1] = {FAMILY_SMALL, 32, 4, 0, CODEBOOK_NONE, 0, 2, true, FACTORS_NONE, 32},
     [LAYOUT_Q5_0] = {FAMILY_SMALL, 32, 4, 1, CODEBOOK_NONE, 16, 2, false, FACTORS_NONE, 32},
-    [LAYOUT_Q5_1] = {FAMILY_SMALL, 32, 4, 1, CODEBOOK_NONE, 16, 2, true, FACTORS_NONE, 32},
+    [LAYOUT_Q5_1] = {FAMILY_SMALL, 32, 4, 1, CODEBOOK_NONE, 0, 2, true, FACTORS_NONE, 32},
     [LAYOUT_MXFP4] = {FAMILY_SMALL, 32, 4, 0, CODEBOOK_E2M1, 16, 1, false, FACTORS_NONE, 32},
     [LAYOUT_Q2_K] = {FAMILY_SUPER, 256, 2, 0, CODEBOOK_NONE, 0, 2, true, FACTORS_NIBBLES, 16},
     [LAYOUT_Q3_K] = {FAMILY_SUPER, 256, 2, 1, CODEBOOK_NONE, 4, 2, false, FACTORS_SIGNED, 16},
@@ -96,6 +96,12 @@ static const struct format formats[LAYOUT_COUNT] = {
 
 /* For code that is written once and compiled for each format or tile size. */
 #define SPECIALISED static inline __attribute__((always_inline))
+
+/* A case of a switch, which calls a SPECIALISED function with its layout as a constant. */
+#define FOR_LAYOUT(layout, function, ...)                                                                              \
+    case layout:                                                                                                       \
+        function(layout, __VA_ARGS__);                                                                                 \
+        break
 
 SPECIALISED uint32_t format_groups(const struct format *format)
 {
@@ -135,6 +141,15 @@ SPECIALISED size_t format_block_bytes(const struct format *format)
 {
     return format_codes_at(format) + format_slice_bytes(format) * format->block_columns / SLICE_COLUMNS;
 }
+
+/* In a column of BF16, each 32-bit word has a row of the first eight below one of the last eight, so that a shift
+ * widens the one and a mask the other. */
+static inline size_t bf16_place(size_t row)
+{
+    return row % 8 * 2 + row / 8;
+}
+
+uint64_t matrix_stored_row_bytes(const struct matrix *matrix);
 
 /* From one panel to the next. As stored, a panel is PANEL_ROWS whole rows, and the last one is not padded. */
 uint64_t matrix_panel_bytes(const struct matrix *matrix);

@@ -1,17 +1,148 @@
+/* From a file's rows to panels. Packing moves bits and rounds nothing. */
 #include <string.h>
 
-#include "matmul/layout.h"
+#include "matmul/fields.h"
+#include "matmul/kernels.h"
+#include "sdk/checked.h"
+#include "sdk/types/blocks.h"
 
 uint32_t matrix_choose_layout(const struct matrix *matrix)
 {
-    (void)matrix;
-    return LAYOUT_AS_STORED;
+    const struct packing *packing = packing_for(matrix->type);
+    if (!packing || matrix->outputs < PANEL_ROWS)
+        return LAYOUT_AS_STORED;
+    struct matmul_kernels kernels;
+    matmul_kernels_init(&kernels, matrix->isa);
+    return kernels.reads_packed ? packing->layout : LAYOUT_AS_STORED;
+}
+
+/* Writes `bits` bits of each of a slice's codes, from bit `first`, as one row's words of as many lines. */
+SPECIALISED void put_bits(const uint8_t *codes, uint32_t first, uint32_t bits, unsigned char *words)
+{
+    const uint32_t mask = 0x01010101U * ((1U << bits) - 1);
+#pragma GCC unroll 8
+    for (uint32_t line = 0; line < bits; line++) {
+        uint32_t word = 0;
+#pragma GCC unroll 8
+        for (uint32_t place = 0; place < 8 / bits; place++) {
+            const uint32_t step = line * (8 / bits) + place;
+            word |= (tenon_u32_at(codes + step * STEP_COLUMNS) >> first & mask) << (place * bits);
+        }
+        memcpy(words + line * LINE_BYTES, &word, sizeof word);
+    }
+}
+
+SPECIALISED void put_fields(const struct format *format, const struct fields *fields, size_t row, unsigned char *block)
+{
+    memcpy(block + row * format->scale_bytes, &fields->scale, format->scale_bytes);
+    if (format->has_minimum)
+        memcpy(block + format_minimums_at(format) + row * sizeof(uint16_t), &fields->minimum, sizeof(uint16_t));
+    for (size_t i = 0; i < format_factor_bytes(format); i++)
+        block[format_factors_at(format) + i * PANEL_ROWS + row] = fields->factors[i];
+
+    for (size_t slice = 0; slice < format->block_columns / SLICE_COLUMNS; slice++) {
+        const uint8_t *codes = fields->codes + slice * SLICE_COLUMNS;
+        unsigned char *words =
+            block + format_codes_at(format) + slice * format_slice_bytes(format) + row * STEP_COLUMNS;
+        put_bits(codes, 0, format->low_bits, words);
+        put_bits(codes, format->low_bits, format->high_bits, words + format->low_bits * LINE_BYTES);
+    }
+}
+
+/* Up to a panel's rows. */
+struct source {
+    const struct matrix *matrix;
+    const struct packing *packing;
+    const uint8_t *rows;
+    size_t row_count;
+};
+
+SPECIALISED void pack_codes(enum layout layout, const struct source *source, unsigned char *panel)
+{
+    const struct format *format = &formats[layout];
+    const size_t blocks = source->matrix->inputs / format->block_columns;
+    const size_t stored_bytes = source->matrix->type->block_bytes;
+    const uint8_t *stored = source->rows;
+    for (size_t row = 0; row < source->row_count; row++) {
+        for (size_t block = 0; block < blocks; block++, stored += stored_bytes) {
+            struct fields fields;
+            source->packing->split(stored, &fields);
+            put_fields(format, &fields, row, panel + block * format_block_bytes(format));
+        }
+    }
+}
+
+SPECIALISED void pack_floats(enum layout layout, const struct source *source, unsigned char *panel)
+{
+    const size_t bytes = formats[layout].low_bits / 8;
+    const size_t columns = source->matrix->inputs;
+    const size_t row_count = source->row_count;
+    const uint8_t *rows = source->rows;
+    for (size_t first = 0; first < columns; first += CHUNK_COLUMNS) {
+        const size_t end = tenon_min(first + CHUNK_COLUMNS, columns);
+        for (size_t row = 0; row < row_count; row++) {
+            const size_t place = layout == LAYOUT_BF16 ? bf16_place(row) : row;
+#pragma GCC unroll 8
+            for (size_t column = first; column < end; column++)
+                memcpy(panel + (column * PANEL_ROWS + place) * bytes, rows + (row * columns + column) * bytes, bytes);
+        }
+    }
+}
+
+static void pack_panel(const struct source *source, unsigned char *panel)
+{
+    if (source->row_count < PANEL_ROWS && source->matrix->layout != LAYOUT_AS_STORED)
+        memset(panel, 0, matrix_panel_bytes(source->matrix));
+
+    switch (source->matrix->layout) {
+        FOR_LAYOUT(LAYOUT_F32, pack_floats, source, panel);
+        FOR_LAYOUT(LAYOUT_F16, pack_floats, source, panel);
+        FOR_LAYOUT(LAYOUT_BF16, pack_floats, source, panel);
+        FOR_LAYOUT(LAYOUT_Q4_0, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q4_1, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q5_0, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q5_1, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_MXFP4, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q2_K, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q3_K, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q4_K, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q5_K, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q6_K, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_Q8_0, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_IQ4_NL, pack_codes, source, panel);
+        FOR_LAYOUT(LAYOUT_IQ4_XS, pack_codes, source, panel);
+    default:
+        memcpy(panel, source->rows, source->row_count * matrix_stored_row_bytes(source->matrix));
+    }
+}
+
+struct job {
+    struct source all;
+    unsigned char *panels;
+};
+
+/* Each worker takes one stretch, so that two seldom wait for the same fresh page. */
+static void pack_share(const struct worker *worker, void *argument)
+{
+    const struct job *job = argument;
+    const struct matrix *matrix = job->all.matrix;
+    const uint64_t panels = tenon_divide_up(job->all.row_count, PANEL_ROWS);
+    const uint64_t end = panels * (worker->index + 1) / worker->count;
+    for (uint64_t panel = panels * worker->index / worker->count; panel < end; panel++) {
+        struct source source = job->all;
+        source.rows += panel * PANEL_ROWS * matrix_stored_row_bytes(matrix);
+        source.row_count = tenon_min(PANEL_ROWS, job->all.row_count - panel * PANEL_ROWS);
+        pack_panel(&source, job->panels + panel * matrix_panel_bytes(matrix));
+    }
 }
 
 void matrix_pack(struct team *team, const struct matrix *matrix, uint64_t first_row, uint64_t row_count,
                  const void *rows, void *packed)
 {
-    (void)team;
-    const uint64_t row_bytes = matrix_panel_bytes(matrix) / PANEL_ROWS;
-    memcpy((unsigned char *)packed + first_row * row_bytes, rows, row_count * row_bytes);
+    if (row_count == 0)
+        return;
+    struct job job = {{matrix, packing_for(matrix->type), rows, row_count}, packed};
+    job.panels += first_row / matrix->outputs * matrix_expert_bytes(matrix);
+    job.panels += first_row % matrix->outputs / PANEL_ROWS * matrix_panel_bytes(matrix);
+    team_run(team, pack_share, &job);
 }

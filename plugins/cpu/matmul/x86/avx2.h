@@ -1,0 +1,70 @@
+/* What the AVX2 kernels share. A vector covers half of a panel's rows. */
+#ifndef TENON_CPU_MATMUL_X86_AVX2_H
+#define TENON_CPU_MATMUL_X86_AVX2_H
+
+#include <immintrin.h>
+
+#include "matmul/kernels.h"
+#include "sdk/checked.h"
+#include "sdk/types/blocks.h"
+
+#define HALVES 2U
+#define HALF_ROWS 8U
+
+/* The loops over a tile must vanish, for its sums to stay in registers. */
+#define UNROLLED _Pragma("GCC unroll 16")
+
+void round_small_avx2(const float *x, uint32_t count, void *chunk);
+void round_super_avx2(const float *x, uint32_t count, void *chunk);
+void round_wide_avx2(const float *x, uint32_t count, void *chunk);
+
+float dot_avx2(const float *a, const float *b, uint32_t count);
+void multiply_floats_avx2(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
+void multiply_bytes_avx2(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
+void multiply_wide_avx2(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
+
+SPECIALISED __m256i load_256(const void *bytes)
+{
+    return _mm256_loadu_si256(bytes);
+}
+
+SPECIALISED __m128i load_128(const void *bytes)
+{
+    return _mm_loadu_si128(bytes);
+}
+
+SPECIALISED __m256i broadcast_word(const void *bytes)
+{
+    return _mm256_set1_epi32((int32_t)tenon_u32_at(bytes));
+}
+
+/* Makes the compiler finish a sum here. Left alone, it puts off integer additions and spills their terms. */
+SPECIALISED __m256i settled(__m256i sum)
+{
+    __asm__ volatile("" : "+x"(sum));
+    return sum;
+}
+
+/* Asks for the weights that lie `distance` beyond these. Past the end of a matrix it is harmless. */
+SPECIALISED void prefetch(const unsigned char *weights, size_t bytes, size_t distance)
+{
+    UNROLLED
+    for (size_t offset = 0; offset < bytes; offset += LINE_BYTES)
+        __builtin_prefetch(weights + distance + offset);
+}
+
+SPECIALISED void gather_chunks(const struct batch *batch, uint32_t first, uint32_t count, uint32_t chunk,
+                               const void **chunks)
+{
+    UNROLLED
+    for (uint32_t i = 0; i < count; i++)
+        chunks[i] = batch_chunk(batch, first + i, chunk);
+}
+
+SPECIALISED void add_product(struct panel_sums *sums, size_t half, __m256 a, __m256 b)
+{
+    float *rows = sums->rows + half * HALF_ROWS;
+    _mm256_store_ps(rows, _mm256_fmadd_ps(a, b, _mm256_load_ps(rows)));
+}
+
+#endif

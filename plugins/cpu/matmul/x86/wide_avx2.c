@@ -1,0 +1,169 @@
+/* FAMILY_WIDE: signed bytes times activations of 12 bits, in 16-bit lanes.
+ *
+ * Two products of full bytes can overflow 16 bits, so these weights would take two multiplications for each step.
+ * A tile gets by with one, through Winograd's identity for an even column e and the odd one o after it:
+ *
+ *     we xe + wo xo = (we + xo)(wo + xe) - we wo - xe xo
+ *
+ * The last two terms belong to the weights alone and to the activations alone, and are worked out once. */
+#include "matmul/x86/blocks.h"
+
+#ifndef TILE_VECTORS
+#define TILE_VECTORS 4U
+#endif
+
+/* Two columns for each row. */
+struct step {
+    __m256i even;
+    __m256i odd;
+};
+
+struct unpacked_slice {
+    struct step steps[SLICE_STEPS][HALVES];
+    __m256i pair_products[HALVES]; /* negated, like the activations' */
+    __m256 scales[HALVES];
+};
+
+SPECIALISED __m256 read_slice_scales(const struct format *format, const unsigned char *packed, size_t slice,
+                                     size_t half)
+{
+    const __m256 scales = read_scales(format, block_of_slice(format, packed, slice), half);
+    if (format->factors == FACTORS_NONE)
+        return scales;
+    const __m128i factors = _mm_loadu_si64(factors_of_group(format, packed, slice) + half * HALF_ROWS);
+    return _mm256_mul_ps(scales, _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(factors)));
+}
+
+SPECIALISED struct step broadcast_step(const struct wide_chunk *x, size_t slice, size_t step)
+{
+    const int16_t *values = x->values + slice * SLICE_COLUMNS + step * STEP_COLUMNS;
+    return (struct step){broadcast_word(values), broadcast_word(values + 2)};
+}
+
+SPECIALISED void add_scaled(struct panel_sums *sums, size_t half, __m256i total, __m256 scales, float x_scale)
+{
+    add_product(sums, half, _mm256_cvtepi32_ps(total), _mm256_mul_ps(scales, _mm256_set1_ps(x_scale)));
+}
+
+/* For one vector, straight from the packed weights. They stay in the high bytes of their lanes, which saves shifts. */
+SPECIALISED void multiply_one(const struct format *format, const unsigned char *packed, size_t slice,
+                              const struct wide_chunk *x, struct panel_sums *sums)
+{
+    const unsigned char *lines = lines_of_slice(format, packed, slice);
+    __m256i totals[HALVES] = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+    prefetch_for_slice(format, packed, slice, 1);
+    UNROLLED
+    for (size_t step = 0; step < SLICE_STEPS; step++) {
+        const struct step values = broadcast_step(x, slice, step);
+        UNROLLED
+        for (size_t half = 0; half < HALVES; half++) {
+            const __m256i codes = read_codes(format, lines, step, half);
+            const __m256i even = _mm256_madd_epi16(_mm256_slli_epi16(codes, 8), values.even);
+            const __m256i odd = _mm256_madd_epi16(_mm256_and_si256(codes, _mm256_set1_epi16(-256)), values.odd);
+            totals[half] = settled(_mm256_add_epi32(totals[half], _mm256_add_epi32(even, odd)));
+        }
+    }
+    UNROLLED
+    for (size_t half = 0; half < HALVES; half++)
+        add_scaled(sums, half, _mm256_srai_epi32(totals[half], 8), read_slice_scales(format, packed, slice, half),
+                   x->scales[slice]);
+}
+
+SPECIALISED void unpack(const struct format *format, const unsigned char *packed, size_t slice,
+                        struct unpacked_slice *unpacked)
+{
+    const unsigned char *lines = lines_of_slice(format, packed, slice);
+    UNROLLED
+    for (size_t half = 0; half < HALVES; half++) {
+        __m256i products = _mm256_setzero_si256();
+        UNROLLED
+        for (size_t step = 0; step < SLICE_STEPS; step++) {
+            const __m256i codes = read_codes(format, lines, step, half);
+            const struct step weights = {_mm256_srai_epi16(_mm256_slli_epi16(codes, 8), 8),
+                                         _mm256_srai_epi16(codes, 8)};
+            unpacked->steps[step][half] = weights;
+            products = _mm256_sub_epi32(products, _mm256_madd_epi16(weights.even, weights.odd));
+        }
+        unpacked->pair_products[half] = products;
+        unpacked->scales[half] = read_slice_scales(format, packed, slice, half);
+    }
+}
+
+#ifndef OP
+#define OP _mm256_add_epi16
+#endif
+
+SPECIALISED void multiply_tile(const struct unpacked_slice *unpacked, size_t slice, const void *const *chunks,
+                               struct panel_sums *sums)
+{
+    __m256i totals[TILE_VECTORS][HALVES];
+    UNROLLED
+    for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
+        const struct wide_chunk *x = chunks[vector];
+        UNROLLED
+        for (size_t half = 0; half < HALVES; half++)
+            totals[vector][half] =
+                _mm256_add_epi32(unpacked->pair_products[half], broadcast_word(&x->pair_products[slice]));
+    }
+    UNROLLED
+    for (size_t step = 0; step < SLICE_STEPS; step++) {
+        const struct step *weights = unpacked->steps[step];
+        UNROLLED
+        for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
+            const struct step values = broadcast_step(chunks[vector], slice, step);
+            UNROLLED
+            for (size_t half = 0; half < HALVES; half++) {
+                const __m256i product =
+                    _mm256_madd_epi16(OP(weights[half].even, values.odd), OP(weights[half].odd, values.even));
+                totals[vector][half] = settled(_mm256_add_epi32(totals[vector][half], product));
+            }
+        }
+    }
+    UNROLLED
+    for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
+        const float x_scale = ((const struct wide_chunk *)chunks[vector])->scales[slice];
+        UNROLLED
+        for (size_t half = 0; half < HALVES; half++)
+            add_scaled(&sums[vector], half, totals[vector][half], unpacked->scales[half], x_scale);
+    }
+}
+
+SPECIALISED void multiply(enum layout layout, const struct panel *panel, const struct batch *batch,
+                          struct panel_sums *sums)
+{
+    const struct format *format = &formats[layout];
+    const uint32_t tiled = batch->count / TILE_VECTORS * TILE_VECTORS;
+    for (uint32_t chunk = 0; chunk < panel_chunks(panel); chunk++) {
+        const unsigned char *packed = panel->data + chunk * chunk_bytes(format);
+        const size_t slices = chunk_columns(panel, chunk) / SLICE_COLUMNS;
+        struct unpacked_slice unpacked[CHUNK_SLICES];
+        for (size_t slice = 0; tiled > 0 && slice < slices; slice++)
+            unpack(format, packed, slice, &unpacked[slice]);
+        for (uint32_t member = 0; member < tiled; member += TILE_VECTORS) {
+            const void *x[TILE_VECTORS];
+            gather_chunks(batch, member, TILE_VECTORS, chunk, x);
+#pragma GCC unroll 1
+            for (size_t slice = 0; slice < slices; slice++) {
+                prefetch_for_slice(format, packed, slice, TILE_VECTORS);
+                multiply_tile(&unpacked[slice], slice, x, &sums[member]);
+            }
+        }
+        for (uint32_t member = tiled; member < batch->count; member++) {
+            const struct wide_chunk *x = batch_chunk(batch, member, chunk);
+#pragma GCC unroll 1
+            for (size_t slice = 0; slice < slices; slice++)
+                multiply_one(format, packed, slice, x, &sums[member]);
+        }
+    }
+}
+
+void multiply_wide_avx2(const struct panel *panel, const struct batch *batch, struct panel_sums *sums)
+{
+    switch (panel->layout) {
+        FOR_LAYOUT(LAYOUT_Q8_0, multiply, panel, batch, sums);
+        FOR_LAYOUT(LAYOUT_IQ4_NL, multiply, panel, batch, sums);
+        FOR_LAYOUT(LAYOUT_IQ4_XS, multiply, panel, batch, sums);
+    default:
+        break;
+    }
+}
