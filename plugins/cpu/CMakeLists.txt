@@ -16,3 +16,6 @@ target_link_libraries(cpu_kernels PUBLIC tenon_sdk)
 
 # Without contraction, a product is fused with a sum only where a kernel says so.
 target_compile_options(cpu_kernels PRIVATE -O3 -ffp-contract=off -fno-math-errno)
+
+tenon_add_backend(cpu SERVES cpu SOURCES plugin.c)
+target_link_libraries(backend-cpu PRIVATE cpu_kernels)

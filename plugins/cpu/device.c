@@ -1,0 +1,168 @@
+#include "device.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "operations/cache.h"
+#include "sdk/checked.h"
+#include "sdk/os/memory.h"
+#include "sdk/os/pages.h"
+#include "sdk/os/system.h"
+#include "sdk/shape.h"
+#include "sdk/sized.h"
+
+static tenon_status check_index(uint32_t index, tenon_fault *fault)
+{
+    if (index > 0)
+        return tenon_fail(fault, TENON_ERR_NOT_FOUND, "use the device \"cpu\"", "there is no CPU device number %u",
+                          index);
+    return TENON_OK;
+}
+
+static uint32_t default_threads(void)
+{
+    return (uint32_t)tenon_min(tenon_usable_cores(""), DEVICE_MOST_THREADS);
+}
+
+tenon_status device_describe(const tenon_core *core, uint32_t index, tenon_device_info *info, tenon_fault *fault)
+{
+    (void)core;
+    TENON_TRY(check_index(index, fault));
+    enum isa isa = ISA_PORTABLE;
+    TENON_TRY(isa_choose(&isa, fault));
+
+    char model[96];
+    tenon_processor_name("", model, sizeof model);
+    const uint32_t threads = default_threads();
+    const tenon_system_memory memory = tenon_usable_memory("");
+
+    info->flags = TENON_DEVICE_HOST_POOL;
+    info->memory_total = memory.total;
+    info->memory_free = memory.available;
+    (void)snprintf(info->name, sizeof info->name, "cpu");
+    (void)snprintf(info->description, sizeof info->description, "%s, %u thread%s, %s kernels", model, threads,
+                   threads == 1 ? "" : "s", isa_name(isa));
+    return TENON_OK;
+}
+
+static bool profile_is_wanted(void)
+{
+    const char *setting = secure_getenv("TENON_CPU_PROFILE");
+    return setting && *setting && strcmp(setting, "0") != 0;
+}
+
+tenon_status device_open(const tenon_core *core, uint32_t index, const tenon_device_options *options,
+                         tenon_device **device, tenon_fault *fault)
+{
+    *device = NULL;
+    TENON_TRY(check_index(index, fault));
+    tenon_device_options known;
+    TENON_TRY(tenon_read_sized(&known, sizeof known, options, "tenon_device_options", fault));
+    if (known.threads > DEVICE_MOST_THREADS)
+        return tenon_fail(fault, TENON_ERR_LIMIT, "ask for no more threads than there are cores",
+                          "%u threads are more than the limit of %u", known.threads, DEVICE_MOST_THREADS);
+
+    tenon_device opened = {.core = core, .profiles = profile_is_wanted()};
+    TENON_TRY(isa_choose(&opened.isa, fault));
+    TENON_TRY(team_create(known.threads ? known.threads : default_threads(), &opened.team, fault));
+
+    *device = tenon_allocate(1, sizeof **device);
+    if (!*device) {
+        team_free(opened.team);
+        return tenon_fail_memory(fault, "the CPU device");
+    }
+    **device = opened;
+    return TENON_OK;
+}
+
+void device_close(tenon_device *device)
+{
+    if (device)
+        team_free(device->team);
+    tenon_free(device);
+}
+
+tenon_status device_plan_state(tenon_device *device, const tenon_state *state, uint64_t *unit_bytes, tenon_fault *fault)
+{
+    (void)device;
+    const tenon_type *type = state->type;
+    if (state->kind == TENON_STATE_RECURRENT && type->id == TENON_TYPE_F32) {
+        *unit_bytes = tenon_product(tenon_shape_elements(&state->shape), sizeof(float));
+        return TENON_OK;
+    }
+    if (state->kind != TENON_STATE_CACHE)
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "install a newer CPU backend",
+                          "the CPU cannot keep state of kind %u as %s", state->kind, type->name);
+    if (type->id != TENON_TYPE_F16 && type->id != TENON_TYPE_F32)
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "use a cache of f16 or f32",
+                          "the CPU cannot keep an attention cache as %s", type->name);
+    if (state->page_tokens == 0 || state->page_tokens % TILE_TOKENS != 0)
+        return tenon_fail(fault, TENON_ERR_INVALID, "use pages of a multiple of 32 tokens",
+                          "a page of the cache has %u tokens", state->page_tokens);
+
+    const uint64_t *dims = state->shape.dims;
+    const uint64_t token_elements = tenon_product(dims[0], tenon_sum(dims[1], dims[2]));
+    *unit_bytes = tenon_product(token_elements, (uint64_t)state->page_tokens * type->block_bytes);
+    return TENON_OK;
+}
+
+tenon_status buffer_allocate(tenon_device *device, uint64_t bytes, tenon_buffer **buffer, tenon_fault *fault)
+{
+    (void)device;
+    char *data = tenon_map_pages(bytes);
+    *buffer = data ? tenon_allocate(1, sizeof **buffer) : NULL;
+    if (!*buffer) {
+        tenon_unmap_pages(data, bytes);
+        return tenon_fail(fault, TENON_ERR_NO_MEMORY, "free some memory, or use a smaller model or context",
+                          "out of memory for a buffer of %" PRIu64 " bytes", bytes);
+    }
+    **buffer = (tenon_buffer){.data = data, .bytes = bytes};
+    return TENON_OK;
+}
+
+void buffer_release(tenon_device *device, tenon_buffer *buffer)
+{
+    (void)device;
+    if (buffer)
+        tenon_unmap_pages(buffer->data, buffer->bytes);
+    tenon_free(buffer);
+}
+
+tenon_status buffer_check(const tenon_buffer *buffer, uint64_t offset, uint64_t bytes, tenon_fault *fault)
+{
+    const uint64_t capacity = buffer ? buffer->bytes : 0;
+    if (bytes > 0 && tenon_sum(offset, bytes) > capacity)
+        return tenon_fail(fault, TENON_ERR_INVALID, "allocate what the backend planned",
+                          "%" PRIu64 " bytes at offset %" PRIu64 " do not lie in a buffer of %" PRIu64, bytes, offset,
+                          capacity);
+    return TENON_OK;
+}
+
+tenon_status buffer_write(tenon_device *device, tenon_buffer *buffer, uint64_t offset, const void *from, uint64_t bytes,
+                          tenon_fault *fault)
+{
+    (void)device;
+    TENON_TRY(buffer_check(buffer, offset, bytes, fault));
+    if (bytes > 0)
+        memmove(buffer->data + offset, from, bytes);
+    return TENON_OK;
+}
+
+tenon_status buffer_read(tenon_device *device, tenon_buffer *buffer, uint64_t offset, void *to, uint64_t bytes,
+                         tenon_fault *fault)
+{
+    (void)device;
+    TENON_TRY(buffer_check(buffer, offset, bytes, fault));
+    if (bytes > 0)
+        memmove(to, buffer->data + offset, bytes);
+    return TENON_OK;
+}
+
+tenon_status buffer_copy(tenon_device *device, tenon_buffer *to, uint64_t to_offset, tenon_buffer *from,
+                         uint64_t from_offset, uint64_t bytes, tenon_fault *fault)
+{
+    TENON_TRY(buffer_check(to, to_offset, bytes, fault));
+    return bytes > 0 ? buffer_read(device, from, from_offset, to->data + to_offset, bytes, fault) : TENON_OK;
+}

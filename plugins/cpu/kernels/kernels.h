@@ -1,0 +1,101 @@
+/* The inner loops of everything but matrix products, as one table for each instruction set.
+ *
+ * generic/ holds each loop once, written for vectors of any width. An instruction set brings a header that defines
+ * those vectors, and a file that compiles the loops with it. Nothing has to be aligned beyond its type, and `result`
+ * may be the very array that is read. */
+#ifndef TENON_CPU_KERNELS_KERNELS_H
+#define TENON_CPU_KERNELS_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "isa.h"
+
+enum activation_kind {
+    ACTIVATION_SIGMOID,
+    ACTIVATION_SILU,
+    ACTIVATION_GELU,
+    ACTIVATION_SOFTCAP,
+    ACTIVATION_SWIGLU,
+    ACTIVATION_GEGLU,
+    ACTIVATION_CLAMPED_SWIGLU
+};
+
+struct activation {
+    enum activation_kind kind;
+    float limit; /* or the cap */
+    float alpha;
+};
+
+/* The loops that take no partial vectors take multiples of this many floats. */
+#define KERNEL_WIDTH 16u
+#define TILE_MOST_ROWS 6u
+
+/* result[row][column] is, or grows by, the sum over d of left[row][d] * right[d][column]. Strides count elements. */
+struct tile_product {
+    float *result;
+    const float *left;
+    const void *right;
+    size_t result_stride;
+    size_t left_stride;
+    size_t right_stride;
+    uint32_t rows;    /* 1 to TILE_MOST_ROWS */
+    uint32_t columns; /* a multiple of KERNEL_WIDTH */
+    uint32_t depth;
+    bool right_is_f16;
+    bool accumulates;
+    const void *upcoming; /* as many bytes as `right` has are fetched from here into the cache */
+};
+
+/* The delta rule works on strips of its matrix: [depth, DELTA_STRIP], small enough to stay in L1. */
+#define DELTA_STRIP 32u
+
+/* One token's sweep of a strip S, which also starts on the next token's. */
+struct delta_sweep {
+    const float *query;
+    const float *key;
+    const float *next_key;
+    uint32_t depth;
+    float decay;
+    float correction[DELTA_STRIP]; /* S becomes decay * S + key * correction' */
+    float answer[DELTA_STRIP];     /* set to S' * query */
+    float recalled[DELTA_STRIP];   /* set to S' * next_key */
+};
+
+struct kernels {
+    void (*add)(float *result, const float *a, const float *b, size_t count);
+    void (*multiply)(float *result, const float *a, const float *b, size_t count);
+    void (*offset)(float *result, const float *x, float term, size_t count);
+    void (*scale)(float *result, const float *x, float factor, size_t count);
+    void (*add_products)(float *sums, const float *a, const float *b, size_t count);
+    void (*add_scaled)(float *sums, const float *x, float factor, size_t count);
+    float (*sum_squares)(const float *x, size_t count);
+
+    /* `weight` may be NULL. */
+    void (*rms_norm)(float *result, const float *x, const float *weight, float epsilon, size_t count);
+
+    /* `up` is read by the gated kinds alone. An element's result doesn't depend on its place. */
+    void (*activate)(const struct activation *activation, float *result, const float *x, const float *up, size_t count);
+
+    /* `turns` holds the pairs' cosines, then their sines. */
+    void (*rotate_halves)(float *result, const float *x, const float *turns, size_t pairs);
+    void (*rotate_adjacent)(float *result, const float *x, const float *turns, size_t pairs);
+
+    /* To F16, saturating. `stride` elements lie from one half to the next. */
+    void (*narrow)(uint16_t *halves, size_t stride, const float *x, size_t count);
+
+    void (*multiply_tile)(const struct tile_product *product);
+
+    /* Raises `*peak` to the highest score, replaces each score by e^(score - *peak) and returns their sum.
+     * `count` is a multiple of KERNEL_WIDTH. */
+    float (*exponentiate)(float *scores, size_t count, float *peak);
+
+    void (*sweep_delta)(float *strip, struct delta_sweep *sweep);
+};
+
+const struct kernels *kernels_for(enum isa isa);
+
+extern const struct kernels kernels_portable;
+extern const struct kernels kernels_avx2;
+
+#endif

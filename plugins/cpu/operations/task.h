@@ -1,0 +1,125 @@
+/* A task: a node, or several fused ones, with its attributes read and its operands resolved to addresses. */
+#ifndef TENON_CPU_OPERATIONS_TASK_H
+#define TENON_CPU_OPERATIONS_TASK_H
+
+#include <stdatomic.h>
+
+#include <tenon/plugin/segment.h>
+
+#include "kernels/kernels.h"
+#include "team.h"
+
+#define MOST_STANDARD_INPUTS 6
+#define MOST_KERNEL_INPUTS 64
+#define MOST_ATTRIBUTES 3
+#define MOST_OUTPUTS 4
+#define WORKSPACE_ALIGNMENT 64
+
+/* An operand of a task. A zeroed one is absent. */
+struct place {
+    uint32_t kind; /* TENON_OPERAND_* */
+    uint32_t index;
+    uint32_t row_set;
+    tenon_shape shape;
+    size_t width;     /* of one vector */
+    size_t vectors;   /* in one row */
+    size_t row_bytes; /* 0 unless it is a value, so that every row sees the same weight */
+    const tenon_type *type;
+    const tenon_state *state;
+    char *data; /* NULL while planning */
+};
+
+static inline void *place_row(const struct place *place, size_t row)
+{
+    return place->data + row * place->row_bytes;
+}
+
+static inline size_t place_elements(const struct place *place)
+{
+    return place->vectors * place->width;
+}
+
+struct task {
+    const struct operation *operation;
+    const tenon_node *node; /* the first, if several were fused */
+    uint32_t row_set;
+    double attributes[MOST_ATTRIBUTES]; /* in the order of the operation's names */
+
+    struct place *inputs;
+    uint32_t input_count;
+    struct place outputs[MOST_OUTPUTS];
+    uint32_t output_count;
+    const struct place *overwritable; /* an input that the first output may replace, or NULL */
+
+    struct products *products; /* of a matrix product */
+
+    /* Scratch for the length of the task. */
+    uint64_t workspace_bytes;
+    uint64_t workspace_offset;
+    char *workspace;
+};
+
+/* The first id of a step that lay outside its table. */
+struct stray_id {
+    atomic_bool found;
+    const struct task *task;
+    int64_t id;
+    uint64_t bound;
+};
+
+/* What the tasks of one step share. */
+struct run {
+    const tenon_step *step;
+    const struct kernels *kernels;
+    struct stray_id *stray;
+};
+
+/* Whether `id` is from 0 to `bound`, exclusive. If not the step will fail, and the task must merely do no harm. */
+static inline bool run_check_id(const struct run *run, const struct task *task, int64_t id, uint64_t bound)
+{
+    if (id >= 0 && (uint64_t)id < bound)
+        return true;
+    if (!atomic_exchange(&run->stray->found, true)) {
+        run->stray->task = task;
+        run->stray->id = id;
+        run->stray->bound = bound;
+    }
+    return false;
+}
+
+/* What an input may be. */
+enum {
+    TAKES_NOTHING = 1 << 0,
+    TAKES_FLOATS = 1 << 1,
+    TAKES_IDS = 1 << 2,
+    TAKES_WEIGHT = 1 << 3, /* of F32 */
+    TAKES_MATRIX = 1 << 4, /* a weight of any type */
+    TAKES_STATE = 1 << 5
+};
+
+/* How an operation takes part in fusions. */
+enum role { ROLE_NONE, ROLE_LOOKUP, ROLE_PRODUCT, ROLE_GATING, ROLE_ADD, ROLE_ROPE };
+
+struct operation {
+    const char *name;
+    uint8_t takes[MOST_STANDARD_INPUTS]; /* 0 past the last */
+    const char *attributes[MOST_ATTRIBUTES];
+    enum role role;
+    enum activation_kind activation;
+    bool in_place; /* the result may replace the first input */
+
+    /* One of these two is set. The first reads and writes those rows of its values alone, so that a worker can take
+     * them through a chain of tasks without waiting. Every worker calls the second, between two barriers. */
+    void (*run_rows)(const struct run *run, const struct task *task, uint32_t first, uint32_t count);
+    void (*run_team)(const struct run *run, const struct task *task, const struct worker *worker);
+
+    /* For run_team, or NULL. Saturates. */
+    uint64_t (*workspace_bytes)(const struct task *task, const tenon_segment *segment, uint32_t worker_count);
+};
+
+static inline const tenon_rows *task_rows(const struct run *run, const struct task *task)
+{
+    return run->step->rows[task->row_set];
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* What is known about a segment while it is being compiled. */
+#ifndef TENON_CPU_PROGRAM_COMPILER_H
+#define TENON_CPU_PROGRAM_COMPILER_H
+
+#include "program/program.h"
+
+struct node_facts {
+    const tenon_node *node;
+    const struct operation *operation;
+    bool absorbed; /* a product that runs as part of the node that reads it */
+
+    /* The products that this node absorbed: a gate and an up, or one term of a sum. */
+    const struct node_facts *products[2];
+};
+
+struct value_facts {
+    struct node_facts *maker; /* NULL for an import */
+    const tenon_port *port;   /* NULL if it lies in the scratch */
+    uint32_t read_count;
+    struct task *open_product; /* a task on this value that further products can join */
+    uint32_t last_task;        /* that touches it */
+    uint64_t offset;           /* in the scratch */
+};
+
+struct compiler {
+    const tenon_device *device;
+    const tenon_segment *segment;
+    tenon_program *program;
+    tenon_fault *fault;
+    tenon_arena arena; /* for what the program doesn't keep */
+    struct node_facts *nodes;
+    struct value_facts *values; /* the graph's, then those that the backend adds */
+    uint32_t value_count;
+};
+
+/* The passes, in order. */
+tenon_status trace_flow(struct compiler *compiler);
+tenon_status make_tasks(struct compiler *compiler);
+tenon_status schedule_tasks(struct compiler *compiler);
+
+#endif
