@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import torch
-import transformers
 
 from . import gemma4, gpt2, gptoss, llama, qwen3, qwen35
 
@@ -21,7 +20,6 @@ def main() -> None:
         parser.error(f"no such case: {', '.join(unknown)}")
 
     torch.set_num_threads(1)  # The order of a sum, and so its last bit, depends on the number of threads.
-    transformers.logging.disable_progress_bar()
     for name in arguments.cases or CASES:
         folder = arguments.output / name
         if folder.exists():

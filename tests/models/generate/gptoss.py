@@ -12,7 +12,7 @@ from .checkpoint import PAST_TWO_PAGES, Checkpoint, Recipe, spell_as_transformer
 from .common import Floats, read_json, write_json
 from .gguf_file import Gguf, Type, store
 from .vocabulary import Vocabulary, byte_level
-from .weights import Shaper, around, matrix
+from .weights import Shaper, matrix
 
 STOPS = ["<|endoftext|>", "<|return|>", "<|call|>"]
 CONTROL = ["<|startoftext|>", *STOPS, "<|constrain|>", "<|channel|>", "<|start|>", "<|end|>", "<|message|>"]

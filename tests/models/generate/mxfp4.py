@@ -13,6 +13,10 @@ SIGN = 8
 MAGNITUDES = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6], np.float32)
 
 
+def _pack(low: Bytes, high: Bytes) -> Bytes:
+    return np.asarray(low | high << 4, np.uint8)
+
+
 @dataclass(frozen=True)
 class Blocks:
     scales: Bytes  # [..., blocks]
@@ -34,11 +38,11 @@ class Blocks:
 
     def packed_by_neighbours(self) -> Bytes:
         """Byte i holds weights 2i and 2i + 1: the order of checkpoints and of Ollama's own type."""
-        return self.codes[..., 0::2] | self.codes[..., 1::2] << 4
+        return _pack(self.codes[..., 0::2], self.codes[..., 1::2])
 
     def packed_by_halves(self) -> Bytes:
         """Byte i holds weights i and i + 16: llama.cpp's order."""
-        return self.codes[..., : BLOCK // 2] | self.codes[..., BLOCK // 2 :] << 4
+        return _pack(self.codes[..., : BLOCK // 2], self.codes[..., BLOCK // 2 :])
 
 
 def store(values: Floats, kind: Type) -> Stored:
