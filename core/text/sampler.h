@@ -13,7 +13,8 @@ struct sampling {
     uint64_t seed;
 };
 
-/* What the file recommends under "general.sampling.", and the usual values where it is silent. */
+/* What the file recommends under "general.sampling." or "generation.", the usual values where it is silent, and a
+ * fresh seed. */
 struct sampling sampling_defaults(const tenon_source *source);
 
 struct sampler;

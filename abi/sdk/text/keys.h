@@ -29,7 +29,7 @@
 /* What a tokenizer.json can say and GGUF's keys cannot. */
 #define TENON_KEY_WHOLE_WORDS "tokenizer.tenon.whole_words"       /* bool: a word that is a token is not merged */
 #define TENON_KEY_SPACE_PREFIX "tokenizer.tenon.space_prefix"     /* "never", "always", "missing" or "first" */
-#define TENON_KEY_FUSE_UNKNOWN "tokenizer.tenon.fuse_unknown"     /* bool: one unknown token for a run */
+#define TENON_KEY_UNKNOWN_TEXT "tokenizer.tenon.unknown_text"     /* "dropped", "each" or "fused" */
 #define TENON_KEY_LSTRIP_IDS "tokenizer.tenon.lstrip_ids"         /* tokens that swallow white space before them */
 #define TENON_KEY_RSTRIP_IDS "tokenizer.tenon.rstrip_ids"         /* and after them */
 #define TENON_KEY_NORMALIZED_IDS "tokenizer.tenon.normalized_ids" /* tokens that are matched after normalising */
