@@ -1,0 +1,3 @@
+/* A shared library that is no plugin. */
+extern const int fake_library;
+const int fake_library = 1;
