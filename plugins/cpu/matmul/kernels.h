@@ -18,20 +18,24 @@
 #define BYTE_LIMIT 127
 #define WIDE_LIMIT (16 * BYTE_LIMIT) /* 12 bits: the most that keeps a slice's sum, times 256, within 32 */
 
+/* The commonest centres of the two families. */
+#define SMALL_CENTRE 8
+#define SUPER_CENTRE 32
+
 /* Each family has a form for a chunk of one vector. In all of them, a scale is not finite if an activation under it
- * is not. A "lane sum" is minus the sum of the first two, or of the last two, values of some steps. */
+ * is not. `centring` is minus the centre times the sum of the first two, or the last two, values of some steps. */
 struct small_chunk {
     int8_t values[CHUNK_COLUMNS];
-    int16_t lane_sums[CHUNK_SLICES][2];
+    int16_t centring[CHUNK_SLICES][2];
     float scales[CHUNK_SLICES];
     float scaled_sums[CHUNK_SLICES];
 };
 
 struct super_chunk {
     _Alignas(32) int8_t values[CHUNK_COLUMNS];
-    int16_t lane_sums[CHUNK_COLUMNS / 16][2];
-    int16_t sums_of_16[CHUNK_COLUMNS / 16];
-    int16_t sums_of_32[CHUNK_SLICES];
+    int16_t centring[CHUNK_COLUMNS / 16][2];
+    int16_t negated_sums_of_16[CHUNK_COLUMNS / 16];
+    int16_t negated_sums_of_32[CHUNK_SLICES];
     float scale;
 };
 

@@ -38,11 +38,30 @@ SPECIALISED __m256i broadcast_word(const void *bytes)
     return _mm256_set1_epi32((int32_t)tenon_u32_at(bytes));
 }
 
-/* Makes the compiler finish a sum here. Left alone, it puts off integer additions and spills their terms. */
-SPECIALISED __m256i settled(__m256i sum)
+/* Sums in flight have the type of their lanes: as __m256i, GCC copies them after every addition. */
+typedef uint16_t sums16 __attribute__((vector_size(32)));
+typedef uint32_t sums32 __attribute__((vector_size(32)));
+
+/* The empty statement makes the compiler add here and now. Left alone, it puts off integer additions and spills
+ * their terms. */
+SPECIALISED sums16 add_16(sums16 sums, __m256i terms)
 {
-    __asm__ volatile("" : "+x"(sum));
-    return sum;
+    sums += (sums16)terms;
+    __asm__ volatile("" : "+x"(sums));
+    return sums;
+}
+
+SPECIALISED sums32 add_32(sums32 sums, __m256i terms)
+{
+    sums += (sums32)terms;
+    __asm__ volatile("" : "+x"(sums));
+    return sums;
+}
+
+/* Stops the compiler from carrying a loop's results in registers that it has not got, and so storing them twice. */
+SPECIALISED void leave_in_memory(void)
+{
+    __asm__ volatile("" ::: "memory");
 }
 
 /* Asks for the weights that lie `distance` beyond these. Past the end of a matrix it is harmless. */

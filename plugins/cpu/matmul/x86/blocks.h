@@ -36,11 +36,12 @@ SPECIALISED void prefetch_for_slice(const struct format *format, const unsigned 
 /* A step's field of `bits` bits, moved to bit `to` of each byte. */
 SPECIALISED __m256i read_bits(const unsigned char *lines, uint32_t bits, uint32_t to, size_t step, size_t half)
 {
-    __m256i bytes = load_256(lines + step * bits / 8 * LINE_BYTES + half * sizeof bytes);
-    const int shift = (int)(step * bits % 8) - (int)to;
-    if (shift != 0)
-        bytes = shift > 0 ? _mm256_srli_epi16(bytes, shift) : _mm256_slli_epi16(bytes, -shift);
-    return bits == 8 ? bytes : _mm256_and_si256(bytes, _mm256_set1_epi8((char)(((1U << bits) - 1) << to)));
+    const __m256i bytes = load_256(lines + step * bits / 8 * LINE_BYTES + half * sizeof bytes);
+    if (bits == 8)
+        return bytes;
+    const int from = (int)(step * bits % 8);
+    const __m256i field = _mm256_and_si256(bytes, _mm256_set1_epi8((char)(((1U << bits) - 1) << from)));
+    return from > (int)to ? _mm256_srli_epi16(field, from - (int)to) : _mm256_slli_epi16(field, (int)to - from);
 }
 
 SPECIALISED __m256i look_up(const int8_t table[16], __m256i indices)

@@ -5,7 +5,9 @@
 #include "matmul/x86/blocks.h"
 
 /* Eight sums, two of weights, one of activations and one for a product leave four registers spare. */
+#ifndef TILE_VECTORS
 #define TILE_VECTORS 4U
+#endif
 
 struct unpacked {
     __m256i codes[CHUNK_SLICES][SLICE_STEPS][HALVES];
@@ -37,23 +39,28 @@ SPECIALISED const int8_t *values_of(const struct tile *tile, size_t vector)
 }
 
 /* What taking the centre from each code takes from a run's sums. */
-SPECIALISED __m256i centring(const struct tile *tile, size_t vector, size_t slice, size_t first_step)
+SPECIALISED sums16 centring(const struct tile *tile, size_t vector, size_t slice, size_t first_step)
 {
-    const struct small_chunk *small = tile->x[vector];
-    const struct super_chunk *super = tile->x[vector];
-    const int16_t *lane_sums =
-        tile->format->family == FAMILY_SMALL ? small->lane_sums[slice] : super->lane_sums[2 * slice + first_step / 4];
-    return _mm256_slli_epi16(broadcast_word(lane_sums), __builtin_ctz(tile->format->centre));
+    const uint32_t centre = tile->format->centre;
+    if (centre == 0)
+        return (sums16){0};
+    if (tile->format->family == FAMILY_SMALL) {
+        const struct small_chunk *x = tile->x[vector];
+        return (sums16)_mm256_slli_epi16(broadcast_word(x->centring[slice]), __builtin_ctz(centre / SMALL_CENTRE));
+    }
+    const struct super_chunk *x = tile->x[vector];
+    const __m256i sums = broadcast_word(x->centring[2 * slice + first_step / 4]);
+    return (sums16)_mm256_srai_epi16(sums, __builtin_ctz(SUPER_CENTRE / centre));
 }
 
-SPECIALISED void multiply_run(const struct tile *tile, size_t slice, size_t first_step, __m256i pairs[][HALVES])
+SPECIALISED void multiply_run(const struct tile *tile, size_t slice, size_t first_step, sums16 pairs[][HALVES])
 {
     const struct format *format = tile->format;
     const unsigned char *lines = lines_of_slice(format, tile->packed, slice);
     UNROLLED
     for (size_t vector = 0; vector < tile->vectors; vector++)
         pairs[vector][0] = pairs[vector][1] =
-            format->centre ? centring(tile, vector, slice, first_step) : _mm256_setzero_si256();
+            centring(tile, vector, slice, first_step);
 
     UNROLLED
     for (size_t done = 0; done < run_steps(format); done++) {
@@ -69,7 +76,7 @@ SPECIALISED void multiply_run(const struct tile *tile, size_t slice, size_t firs
             UNROLLED
             for (size_t half = 0; half < HALVES; half++)
                 pairs[vector][half] =
-                    settled(_mm256_add_epi16(pairs[vector][half], _mm256_maddubs_epi16(codes[half], x)));
+                    add_16(pairs[vector][half], _mm256_maddubs_epi16(codes[half], x));
         }
     }
 }
@@ -89,13 +96,13 @@ SPECIALISED __m256i read_factors(const struct format *format, const unsigned cha
 }
 
 /* Adds a slice's products, times their factors, to 32-bit totals. */
-SPECIALISED void multiply_slice(const struct tile *tile, size_t slice, __m256i totals[][HALVES])
+SPECIALISED void multiply_slice(const struct tile *tile, size_t slice, sums32 totals[][HALVES])
 {
     const struct format *format = tile->format;
     prefetch_for_slice(format, tile->packed, slice, tile->vectors);
     UNROLLED
     for (size_t step = 0; step < SLICE_STEPS; step += run_steps(format)) {
-        __m256i pairs[TILE_VECTORS][HALVES];
+        sums16 pairs[TILE_VECTORS][HALVES];
         multiply_run(tile, slice, step, pairs);
         const size_t group = format->group_columns == SLICE_COLUMNS ? slice : 2 * slice + step / 4;
         UNROLLED
@@ -103,24 +110,23 @@ SPECIALISED void multiply_slice(const struct tile *tile, size_t slice, __m256i t
             const __m256i factors = read_factors(format, tile->packed, group, half);
             UNROLLED
             for (size_t vector = 0; vector < tile->vectors; vector++)
-                totals[vector][half] =
-                    _mm256_add_epi32(totals[vector][half], _mm256_madd_epi16(pairs[vector][half], factors));
+                totals[vector][half] += (sums32)_mm256_madd_epi16((__m256i)pairs[vector][half], factors);
         }
     }
 }
 
-SPECIALISED void clear_totals(const struct tile *tile, __m256i totals[][HALVES])
+SPECIALISED void clear_totals(const struct tile *tile, sums32 totals[][HALVES])
 {
     UNROLLED
     for (size_t vector = 0; vector < tile->vectors; vector++)
-        totals[vector][0] = totals[vector][1] = _mm256_setzero_si256();
+        totals[vector][0] = totals[vector][1] = (sums32){0};
 }
 
 SPECIALISED void multiply_small_slice(const struct tile *tile, size_t slice)
 {
     const struct format *format = tile->format;
     const unsigned char *block = block_of_slice(format, tile->packed, slice);
-    __m256i totals[TILE_VECTORS][HALVES];
+    sums32 totals[TILE_VECTORS][HALVES];
     clear_totals(tile, totals);
     multiply_slice(tile, slice, totals);
 
@@ -131,7 +137,7 @@ SPECIALISED void multiply_small_slice(const struct tile *tile, size_t slice)
         const __m256 x_scale = _mm256_set1_ps(x->scales[slice]);
         UNROLLED
         for (size_t half = 0; half < HALVES; half++) {
-            const __m256 total = _mm256_cvtepi32_ps(totals[vector][half]);
+            const __m256 total = _mm256_cvtepi32_ps((__m256i)totals[vector][half]);
             add_product(&tile->sums[vector], half, total, _mm256_mul_ps(scales[half], x_scale));
             if (format->has_minimum)
                 add_product(&tile->sums[vector], half, read_f16(block + format_minimums_at(format), half),
@@ -154,7 +160,7 @@ SPECIALISED __m256i read_minimum_factors(const struct format *format, const unsi
 }
 
 /* Each group's minimum times the sum of its activations, negated. */
-SPECIALISED void multiply_minimums(const struct tile *tile, __m256i totals[][HALVES])
+SPECIALISED void multiply_minimums(const struct tile *tile, sums32 totals[][HALVES])
 {
     const struct format *format = tile->format;
     UNROLLED
@@ -164,16 +170,16 @@ SPECIALISED void multiply_minimums(const struct tile *tile, __m256i totals[][HAL
         UNROLLED
         for (size_t vector = 0; vector < tile->vectors; vector++) {
             const struct super_chunk *x = tile->x[vector];
-            const __m256i sums = broadcast_word((format->group_columns == 16 ? x->sums_of_16 : x->sums_of_32) + group);
+            const __m256i sums = broadcast_word((format->group_columns == 16 ? x->negated_sums_of_16 : x->negated_sums_of_32) + group);
             UNROLLED
             for (size_t half = 0; half < HALVES; half++)
                 totals[vector][half] =
-                    settled(_mm256_sub_epi32(totals[vector][half], _mm256_madd_epi16(factors[half], sums)));
+                    add_32(totals[vector][half], _mm256_madd_epi16(factors[half], sums));
         }
     }
 }
 
-SPECIALISED void add_super_totals(const struct tile *tile, __m256i totals[][HALVES], const unsigned char *f16_scales)
+SPECIALISED void add_super_totals(const struct tile *tile, sums32 totals[][HALVES], const unsigned char *f16_scales)
 {
     const __m256 scales[HALVES] = {read_f16(f16_scales, 0), read_f16(f16_scales, 1)};
     UNROLLED
@@ -181,14 +187,14 @@ SPECIALISED void add_super_totals(const struct tile *tile, __m256i totals[][HALV
         const __m256 x_scale = _mm256_set1_ps(((const struct super_chunk *)tile->x[vector])->scale);
         UNROLLED
         for (size_t half = 0; half < HALVES; half++)
-            add_product(&tile->sums[vector], half, _mm256_cvtepi32_ps(totals[vector][half]),
+            add_product(&tile->sums[vector], half, _mm256_cvtepi32_ps((__m256i)totals[vector][half]),
                         _mm256_mul_ps(scales[half], x_scale));
     }
 }
 
 SPECIALISED void multiply_super_block(const struct tile *tile)
 {
-    __m256i totals[TILE_VECTORS][HALVES];
+    sums32 totals[TILE_VECTORS][HALVES];
     clear_totals(tile, totals);
 #pragma GCC unroll 1
     for (size_t slice = 0; slice < CHUNK_SLICES; slice++)
@@ -210,7 +216,11 @@ SPECIALISED void multiply_tile(const struct tile *tile, size_t slices)
     }
 #pragma GCC unroll 1
     for (size_t slice = 0; slice < slices; slice++)
+    {
         multiply_small_slice(tile, slice);
+        if (tile->vectors > 1)
+            leave_in_memory();
+}
 }
 
 SPECIALISED void unpack(const struct format *format, const unsigned char *packed, size_t slices,

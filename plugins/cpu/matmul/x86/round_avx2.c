@@ -30,7 +30,8 @@ SPECIALISED __m256i round_to_words(const float *x, __m256 inverse)
                               _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 8), inverse)));
 }
 
-/* Stores a slice as bytes. Returns, for each half of it, the lane sums in the first word of that half. */
+/* Stores a slice as bytes. Each half of the result starts with two sums for that half of the slice: of the first
+ * two values of its steps, and of the last two. Both are negated. */
 SPECIALISED __m256i round_to_bytes(const float *x, __m256 inverse, int8_t *values)
 {
     const __m256i shuffled = _mm256_packs_epi16(round_to_words(x, inverse), round_to_words(x + 16, inverse));
@@ -42,9 +43,11 @@ SPECIALISED __m256i round_to_bytes(const float *x, __m256 inverse, int8_t *value
     return _mm256_sub_epi16(_mm256_setzero_si256(), _mm256_add_epi16(two, _mm256_srli_epi64(two, 32)));
 }
 
-static int sum_of_values(const int16_t lane_sums[2])
+/* Stores the centring, and returns the two sums added up. */
+SPECIALISED int16_t store_centring(__m128i sums, int centre, int16_t centring[2])
 {
-    return -lane_sums[0] - lane_sums[1];
+    _mm_storeu_si32(centring, _mm_slli_epi16(sums, __builtin_ctz((unsigned)centre)));
+    return (int16_t)_mm_cvtsi128_si32(_mm_add_epi16(sums, _mm_srli_epi32(sums, 16)));
 }
 
 void round_small_avx2(const float *x, uint32_t count, void *chunk)
@@ -52,11 +55,11 @@ void round_small_avx2(const float *x, uint32_t count, void *chunk)
     struct small_chunk *rounded = chunk;
     for (size_t slice = 0; slice < count / SLICE_COLUMNS; slice++, x += SLICE_COLUMNS) {
         const struct scaling scaling = find_scaling(x, SLICE_COLUMNS, BYTE_LIMIT);
-        const __m256i sums = round_to_bytes(x, scaling.inverse, rounded->values + slice * SLICE_COLUMNS);
-        _mm_storeu_si32(rounded->lane_sums[slice],
-                        _mm_add_epi16(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1)));
+        const __m256i halves = round_to_bytes(x, scaling.inverse, rounded->values + slice * SLICE_COLUMNS);
+        const __m128i sums = _mm_add_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1));
+        const int16_t negated_sum = store_centring(sums, SMALL_CENTRE, rounded->centring[slice]);
         rounded->scales[slice] = scaling.scale;
-        rounded->scaled_sums[slice] = scaling.scale * (float)sum_of_values(rounded->lane_sums[slice]);
+        rounded->scaled_sums[slice] = scaling.scale * (float)-negated_sum;
     }
 }
 
@@ -66,14 +69,11 @@ void round_super_avx2(const float *x, uint32_t count, void *chunk)
     const struct scaling scaling = find_scaling(x, count, BYTE_LIMIT);
     rounded->scale = scaling.scale;
     for (size_t slice = 0; slice < CHUNK_SLICES; slice++, x += SLICE_COLUMNS) {
-        const __m256i sums = round_to_bytes(x, scaling.inverse, rounded->values + slice * SLICE_COLUMNS);
-        _mm_storeu_si32(rounded->lane_sums[2 * slice], _mm256_castsi256_si128(sums));
-        _mm_storeu_si32(rounded->lane_sums[2 * slice + 1], _mm256_extracti128_si256(sums, 1));
-        const int first = sum_of_values(rounded->lane_sums[2 * slice]);
-        const int second = sum_of_values(rounded->lane_sums[2 * slice + 1]);
-        rounded->sums_of_16[2 * slice] = (int16_t)first;
-        rounded->sums_of_16[2 * slice + 1] = (int16_t)second;
-        rounded->sums_of_32[slice] = (int16_t)(first + second);
+        const __m256i halves = round_to_bytes(x, scaling.inverse, rounded->values + slice * SLICE_COLUMNS);
+        int16_t *sums = rounded->negated_sums_of_16 + 2 * slice;
+        sums[0] = store_centring(_mm256_castsi256_si128(halves), SUPER_CENTRE, rounded->centring[2 * slice]);
+        sums[1] = store_centring(_mm256_extracti128_si256(halves, 1), SUPER_CENTRE, rounded->centring[2 * slice + 1]);
+        rounded->negated_sums_of_32[slice] = (int16_t)(sums[0] + sums[1]);
     }
 }
 

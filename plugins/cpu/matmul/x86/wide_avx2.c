@@ -50,7 +50,7 @@ SPECIALISED void multiply_one(const struct format *format, const unsigned char *
                               const struct wide_chunk *x, struct panel_sums *sums)
 {
     const unsigned char *lines = lines_of_slice(format, packed, slice);
-    __m256i totals[HALVES] = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+    sums32 totals[HALVES] = {0};
     prefetch_for_slice(format, packed, slice, 1);
     UNROLLED
     for (size_t step = 0; step < SLICE_STEPS; step++) {
@@ -60,12 +60,12 @@ SPECIALISED void multiply_one(const struct format *format, const unsigned char *
             const __m256i codes = read_codes(format, lines, step, half);
             const __m256i even = _mm256_madd_epi16(_mm256_slli_epi16(codes, 8), values.even);
             const __m256i odd = _mm256_madd_epi16(_mm256_and_si256(codes, _mm256_set1_epi16(-256)), values.odd);
-            totals[half] = settled(_mm256_add_epi32(totals[half], _mm256_add_epi32(even, odd)));
+            totals[half] = add_32(totals[half], _mm256_add_epi32(even, odd));
         }
     }
     UNROLLED
     for (size_t half = 0; half < HALVES; half++)
-        add_scaled(sums, half, _mm256_srai_epi32(totals[half], 8), read_slice_scales(format, packed, slice, half),
+        add_scaled(sums, half, _mm256_srai_epi32((__m256i)totals[half], 8), read_slice_scales(format, packed, slice, half),
                    x->scales[slice]);
 }
 
@@ -89,33 +89,32 @@ SPECIALISED void unpack(const struct format *format, const unsigned char *packed
     }
 }
 
-#ifndef OP
-#define OP _mm256_add_epi16
-#endif
-
 SPECIALISED void multiply_tile(const struct unpacked_slice *unpacked, size_t slice, const void *const *chunks,
                                struct panel_sums *sums)
 {
-    __m256i totals[TILE_VECTORS][HALVES];
+    sums32 totals[TILE_VECTORS][HALVES];
     UNROLLED
     for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
         const struct wide_chunk *x = chunks[vector];
         UNROLLED
         for (size_t half = 0; half < HALVES; half++)
             totals[vector][half] =
-                _mm256_add_epi32(unpacked->pair_products[half], broadcast_word(&x->pair_products[slice]));
+                (sums32)_mm256_add_epi32(unpacked->pair_products[half], broadcast_word(&x->pair_products[slice]));
     }
     UNROLLED
     for (size_t step = 0; step < SLICE_STEPS; step++) {
         const struct step *weights = unpacked->steps[step];
         UNROLLED
         for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
+#ifdef MEM
+leave_in_memory();
+#endif
             const struct step values = broadcast_step(chunks[vector], slice, step);
             UNROLLED
             for (size_t half = 0; half < HALVES; half++) {
                 const __m256i product =
-                    _mm256_madd_epi16(OP(weights[half].even, values.odd), OP(weights[half].odd, values.even));
-                totals[vector][half] = settled(_mm256_add_epi32(totals[vector][half], product));
+                    _mm256_madd_epi16(_mm256_add_epi16(weights[half].even, values.odd), _mm256_add_epi16(weights[half].odd, values.even));
+                totals[vector][half] = add_32(totals[vector][half], product);
             }
         }
     }
@@ -124,7 +123,7 @@ SPECIALISED void multiply_tile(const struct unpacked_slice *unpacked, size_t sli
         const float x_scale = ((const struct wide_chunk *)chunks[vector])->scales[slice];
         UNROLLED
         for (size_t half = 0; half < HALVES; half++)
-            add_scaled(&sums[vector], half, totals[vector][half], unpacked->scales[half], x_scale);
+            add_scaled(&sums[vector], half, (__m256i)totals[vector][half], unpacked->scales[half], x_scale);
     }
 }
 
@@ -146,6 +145,7 @@ SPECIALISED void multiply(enum layout layout, const struct panel *panel, const s
             for (size_t slice = 0; slice < slices; slice++) {
                 prefetch_for_slice(format, packed, slice, TILE_VECTORS);
                 multiply_tile(&unpacked[slice], slice, x, &sums[member]);
+                leave_in_memory();
             }
         }
         for (uint32_t member = tiled; member < batch->count; member++) {
