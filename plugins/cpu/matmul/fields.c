@@ -4,9 +4,6 @@
 
 #include "sdk/types/blocks.h"
 
-/* A word holds the codes of a step, so one operation serves four of them. */
-#define EACH_BYTE(byte) (0x01010101U * (byte))
-
 /* Sets `count` codes to a field of `bits` bits, from bit `first`, of as many bytes. */
 SPECIALISED void take_bits(uint8_t *restrict codes, const uint8_t *restrict bytes, size_t count, uint32_t first,
                            uint32_t bits)

@@ -5,6 +5,19 @@
 
 #define DOT_LANES 16U
 
+static void decode(const tenon_type *type, const void *blocks, uint64_t count, float *weights)
+{
+    type->decode(blocks, count, weights);
+}
+
+static void interleave(const float *rows, uint32_t columns, float *panel)
+{
+    for (size_t column = 0; column < columns; column++) {
+        for (size_t row = 0; row < PANEL_ROWS; row++)
+            panel[column * PANEL_ROWS + row] = rows[row * columns + column];
+    }
+}
+
 static float dot(const float *a, const float *b, uint32_t count)
 {
     float lanes[DOT_LANES] = {0};
@@ -48,7 +61,8 @@ static void multiply_floats(const struct panel *panel, const struct batch *batch
 
 void matmul_kernels_init(struct matmul_kernels *kernels, enum isa isa)
 {
-    *kernels = (struct matmul_kernels){.dot = dot, .multiply[FAMILY_FLOAT] = multiply_floats};
+    *kernels = (struct matmul_kernels){
+        .decode = decode, .interleave = interleave, .dot = dot, .multiply[FAMILY_FLOAT] = multiply_floats};
 #ifdef __x86_64__
     if (isa >= ISA_AVX2)
         matmul_kernels_init_avx2(kernels);

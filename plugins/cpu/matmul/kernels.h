@@ -80,6 +80,12 @@ struct panel_sums {
 };
 
 struct matmul_kernels {
+    /* Gives what the type's own decoder gives. */
+    void (*decode)(const tenon_type *type, const void *blocks, uint64_t count, float *weights);
+
+    /* Makes a panel of LAYOUT_F32 from PANEL_ROWS rows. */
+    void (*interleave)(const float *rows, uint32_t columns, float *panel);
+
     float (*dot)(const float *a, const float *b, uint32_t count);
 
     /* Rounds up to a chunk of activations, a whole number of slices. NULL for FAMILY_FLOAT. */
@@ -88,7 +94,7 @@ struct matmul_kernels {
     /* Adds the panel times each vector to that vector's sums. */
     void (*multiply[FAMILY_COUNT])(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
 
-    /* Whether every layout has its kernels. If not, there are only `dot`, and `multiply` for LAYOUT_F32. */
+    /* Whether every layout has its kernels. If not, nothing rounds, and `multiply` takes only LAYOUT_F32. */
     bool reads_packed;
 };
 

@@ -12,9 +12,12 @@
 
 #define PANEL_ROWS 16U
 
-/* Codes come in slices of 32 columns, and a slice in steps of 4. A line has a 32-bit word for each row, and a word
- * a byte for each column of a step. Codes of fewer than 8 bits share their line with the next steps, the first step
- * in the lowest bits. A slice has the lines of its codes' low bits, then those of their high bits. */
+/* Codes come in slices of 32 columns, and a slice in steps of 4. A line has a 32-bit word for each row, and a word a
+ * byte for each column of a step. A field of n bits takes n lines: step s is in line s % n, from bit s / n * n.
+ * A slice has the lines of its codes' low bits, then those of their high bits.
+ *
+ * Codes of 6 bits are the exception, as they unpack faster whole. Six steps fill the low bits of six lines, and each
+ * of the other two the top bits of every other line, lowest bits first. */
 #define STEP_COLUMNS 4U
 #define SLICE_STEPS 8U
 #define SLICE_COLUMNS 32U
@@ -88,7 +91,7 @@ static const struct format formats[LAYOUT_COUNT] = {
     [LAYOUT_Q3_K] = {FAMILY_SUPER, 256, 2, 1, CODEBOOK_NONE, 4, 2, false, FACTORS_SIGNED, 16},
     [LAYOUT_Q4_K] = {FAMILY_SUPER, 256, 4, 0, CODEBOOK_NONE, 0, 2, true, FACTORS_UNSIGNED, 32},
     [LAYOUT_Q5_K] = {FAMILY_SUPER, 256, 4, 1, CODEBOOK_NONE, 0, 2, true, FACTORS_UNSIGNED, 32},
-    [LAYOUT_Q6_K] = {FAMILY_SUPER, 256, 4, 2, CODEBOOK_NONE, 32, 2, false, FACTORS_SIGNED, 16},
+    [LAYOUT_Q6_K] = {FAMILY_SUPER, 256, 6, 0, CODEBOOK_NONE, 32, 2, false, FACTORS_SIGNED, 16},
     [LAYOUT_Q8_0] = {FAMILY_WIDE, 32, 8, 0, CODEBOOK_NONE, 0, 2, false, FACTORS_NONE, 32},
     [LAYOUT_IQ4_NL] = {FAMILY_WIDE, 32, 4, 0, CODEBOOK_NONLINEAR, 0, 2, false, FACTORS_NONE, 32},
     [LAYOUT_IQ4_XS] = {FAMILY_WIDE, 256, 4, 0, CODEBOOK_NONLINEAR, 0, 2, false, FACTORS_SIGNED, 32},

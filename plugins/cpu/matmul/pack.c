@@ -19,17 +19,17 @@ uint32_t matrix_choose_layout(const struct matrix *matrix)
 /* Writes `bits` bits of each of a slice's codes, from bit `first`, as one row's words of as many lines. */
 SPECIALISED void put_bits(const uint8_t *codes, uint32_t first, uint32_t bits, unsigned char *words)
 {
-    const uint32_t mask = 0x01010101U * ((1U << bits) - 1);
-#pragma GCC unroll 8
-    for (uint32_t line = 0; line < bits; line++) {
-        uint32_t word = 0;
-#pragma GCC unroll 8
-        for (uint32_t place = 0; place < 8 / bits; place++) {
-            const uint32_t step = line * (8 / bits) + place;
-            word |= (tenon_u32_at(codes + step * STEP_COLUMNS) >> first & mask) << (place * bits);
-        }
-        memcpy(words + line * LINE_BYTES, &word, sizeof word);
+    const uint32_t mask = EACH_BYTE((1U << bits) - 1);
+    uint32_t lines[8];
+    for (size_t line = 0; line < bits; line++) {
+        lines[line] = 0;
+        for (size_t place = 0; place < 8 / bits; place++)
+            lines[line] |= (tenon_u32_at(codes + (place * bits + line) * STEP_COLUMNS) >> first & mask) << place * bits;
+        if (bits == 6)
+            lines[line] |= (tenon_u32_at(codes + (6 + line % 2) * STEP_COLUMNS) >> line / 2 * 2 & EACH_BYTE(3)) << 6;
     }
+    for (size_t line = 0; line < bits; line++)
+        memcpy(words + line * LINE_BYTES, &lines[line], sizeof lines[line]);
 }
 
 SPECIALISED void put_fields(const struct format *format, const struct fields *fields, size_t row, unsigned char *block)

@@ -4,10 +4,6 @@
 
 #include "matmul/x86/avx2.h"
 
-#ifndef STREAM_AHEAD
-#define STREAM_AHEAD 1024U
-#endif
-
 SPECIALISED size_t chunk_bytes(const struct format *format)
 {
     return CHUNK_COLUMNS / format->block_columns * format_block_bytes(format);
@@ -33,15 +29,24 @@ SPECIALISED void prefetch_for_slice(const struct format *format, const unsigned 
     prefetch(chunk + slice * share, share, vectors == 1 ? STREAM_AHEAD : chunk_bytes(format));
 }
 
-/* A step's field of `bits` bits, moved to bit `to` of each byte. */
-SPECIALISED __m256i read_bits(const unsigned char *lines, uint32_t bits, uint32_t to, size_t step, size_t half)
+/* A field of each byte of a line, moved from bit `from` to bit `to`. */
+SPECIALISED __m256i read_field(const unsigned char *line, size_t half, size_t bits, size_t from, size_t to)
 {
-    const __m256i bytes = load_256(lines + step * bits / 8 * LINE_BYTES + half * sizeof bytes);
+    const __m256i bytes = load_256(line + half * sizeof bytes);
     if (bits == 8)
         return bytes;
-    const int from = (int)(step * bits % 8);
     const __m256i field = _mm256_and_si256(bytes, _mm256_set1_epi8((char)(((1U << bits) - 1) << from)));
-    return from > (int)to ? _mm256_srli_epi16(field, from - (int)to) : _mm256_slli_epi16(field, (int)to - from);
+    return from > to ? _mm256_srli_epi16(field, (int)(from - to)) : _mm256_slli_epi16(field, (int)(to - from));
+}
+
+SPECIALISED __m256i read_bits(const unsigned char *lines, size_t bits, size_t to, size_t step, size_t half)
+{
+    const unsigned char *line = lines + step % bits * LINE_BYTES;
+    if (bits != 6 || step < 6)
+        return read_field(line, half, bits, step / bits * bits, to);
+    const __m256i low =
+        _mm256_or_si256(read_field(line, half, 2, 6, 0), read_field(line + 2 * LINE_BYTES, half, 2, 6, 2));
+    return _mm256_or_si256(low, read_field(line + 4 * LINE_BYTES, half, 2, 6, 4));
 }
 
 SPECIALISED __m256i look_up(const int8_t table[16], __m256i indices)

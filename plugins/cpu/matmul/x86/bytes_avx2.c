@@ -5,9 +5,7 @@
 #include "matmul/x86/blocks.h"
 
 /* Eight sums, two of weights, one of activations and one for a product leave four registers spare. */
-#ifndef TILE_VECTORS
 #define TILE_VECTORS 4U
-#endif
 
 struct unpacked {
     __m256i codes[CHUNK_SLICES][SLICE_STEPS][HALVES];
@@ -59,8 +57,7 @@ SPECIALISED void multiply_run(const struct tile *tile, size_t slice, size_t firs
     const unsigned char *lines = lines_of_slice(format, tile->packed, slice);
     UNROLLED
     for (size_t vector = 0; vector < tile->vectors; vector++)
-        pairs[vector][0] = pairs[vector][1] =
-            centring(tile, vector, slice, first_step);
+        pairs[vector][0] = pairs[vector][1] = centring(tile, vector, slice, first_step);
 
     UNROLLED
     for (size_t done = 0; done < run_steps(format); done++) {
@@ -75,8 +72,7 @@ SPECIALISED void multiply_run(const struct tile *tile, size_t slice, size_t firs
             const __m256i x = broadcast_word(values_of(tile, vector) + slice * SLICE_COLUMNS + step * STEP_COLUMNS);
             UNROLLED
             for (size_t half = 0; half < HALVES; half++)
-                pairs[vector][half] =
-                    add_16(pairs[vector][half], _mm256_maddubs_epi16(codes[half], x));
+                pairs[vector][half] = add_16(pairs[vector][half], _mm256_maddubs_epi16(codes[half], x));
         }
     }
 }
@@ -170,11 +166,11 @@ SPECIALISED void multiply_minimums(const struct tile *tile, sums32 totals[][HALV
         UNROLLED
         for (size_t vector = 0; vector < tile->vectors; vector++) {
             const struct super_chunk *x = tile->x[vector];
-            const __m256i sums = broadcast_word((format->group_columns == 16 ? x->negated_sums_of_16 : x->negated_sums_of_32) + group);
+            const __m256i sums =
+                broadcast_word((format->group_columns == 16 ? x->negated_sums_of_16 : x->negated_sums_of_32) + group);
             UNROLLED
             for (size_t half = 0; half < HALVES; half++)
-                totals[vector][half] =
-                    add_32(totals[vector][half], _mm256_madd_epi16(factors[half], sums));
+                totals[vector][half] = add_32(totals[vector][half], _mm256_madd_epi16(factors[half], sums));
         }
     }
 }
@@ -215,12 +211,11 @@ SPECIALISED void multiply_tile(const struct tile *tile, size_t slices)
         return;
     }
 #pragma GCC unroll 1
-    for (size_t slice = 0; slice < slices; slice++)
-    {
+    for (size_t slice = 0; slice < slices; slice++) {
         multiply_small_slice(tile, slice);
         if (tile->vectors > 1)
             leave_in_memory();
-}
+    }
 }
 
 SPECIALISED void unpack(const struct format *format, const unsigned char *packed, size_t slices,

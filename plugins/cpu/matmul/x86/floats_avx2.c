@@ -158,3 +158,30 @@ float dot_avx2(const float *a, const float *b, uint32_t count)
         sum += a[i] * b[i];
     return sum;
 }
+
+/* Four columns of eight rows. */
+SPECIALISED void interleave_four(const float *rows, size_t stride, float *columns)
+{
+    __m256 pairs[4]; /* a row, and the one four below it */
+    UNROLLED
+    for (size_t row = 0; row < 4; row++)
+        pairs[row] = _mm256_loadu2_m128(rows + (row + 4) * stride, rows + row * stride);
+    const __m256 low[2] = {_mm256_unpacklo_ps(pairs[0], pairs[1]), _mm256_unpacklo_ps(pairs[2], pairs[3])};
+    const __m256 high[2] = {_mm256_unpackhi_ps(pairs[0], pairs[1]), _mm256_unpackhi_ps(pairs[2], pairs[3])};
+    _mm256_storeu_ps(columns, _mm256_shuffle_ps(low[0], low[1], _MM_SHUFFLE(1, 0, 1, 0)));
+    _mm256_storeu_ps(columns + PANEL_ROWS, _mm256_shuffle_ps(low[0], low[1], _MM_SHUFFLE(3, 2, 3, 2)));
+    _mm256_storeu_ps(columns + 2 * PANEL_ROWS, _mm256_shuffle_ps(high[0], high[1], _MM_SHUFFLE(1, 0, 1, 0)));
+    _mm256_storeu_ps(columns + 3 * PANEL_ROWS, _mm256_shuffle_ps(high[0], high[1], _MM_SHUFFLE(3, 2, 3, 2)));
+}
+
+void interleave_avx2(const float *rows, uint32_t columns, float *panel)
+{
+    size_t column = 0;
+    for (; column + 4 <= columns; column += 4) {
+        UNROLLED
+        for (size_t row = 0; row < PANEL_ROWS; row += HALF_ROWS)
+            interleave_four(rows + row * columns + column, columns, panel + column * PANEL_ROWS + row);
+    }
+    for (size_t at = column * PANEL_ROWS; at < (size_t)columns * PANEL_ROWS; at++)
+        panel[at] = rows[at % PANEL_ROWS * columns + at / PANEL_ROWS];
+}

@@ -2,6 +2,8 @@
 
 void matmul_kernels_init_avx2(struct matmul_kernels *kernels)
 {
+    kernels->decode = decode_avx2;
+    kernels->interleave = interleave_avx2;
     kernels->dot = dot_avx2;
     kernels->round[FAMILY_SMALL] = round_small_avx2;
     kernels->round[FAMILY_SUPER] = round_super_avx2;

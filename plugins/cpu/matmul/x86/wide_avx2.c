@@ -8,9 +8,8 @@
  * The last two terms belong to the weights alone and to the activations alone, and are worked out once. */
 #include "matmul/x86/blocks.h"
 
-#ifndef TILE_VECTORS
+/* Eight sums, four of weights, two of activations and two for their sums fill the registers. */
 #define TILE_VECTORS 4U
-#endif
 
 /* Two columns for each row. */
 struct step {
@@ -65,8 +64,8 @@ SPECIALISED void multiply_one(const struct format *format, const unsigned char *
     }
     UNROLLED
     for (size_t half = 0; half < HALVES; half++)
-        add_scaled(sums, half, _mm256_srai_epi32((__m256i)totals[half], 8), read_slice_scales(format, packed, slice, half),
-                   x->scales[slice]);
+        add_scaled(sums, half, _mm256_srai_epi32((__m256i)totals[half], 8),
+                   read_slice_scales(format, packed, slice, half), x->scales[slice]);
 }
 
 SPECIALISED void unpack(const struct format *format, const unsigned char *packed, size_t slice,
@@ -106,14 +105,11 @@ SPECIALISED void multiply_tile(const struct unpacked_slice *unpacked, size_t sli
         const struct step *weights = unpacked->steps[step];
         UNROLLED
         for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
-#ifdef MEM
-leave_in_memory();
-#endif
             const struct step values = broadcast_step(chunks[vector], slice, step);
             UNROLLED
             for (size_t half = 0; half < HALVES; half++) {
-                const __m256i product =
-                    _mm256_madd_epi16(_mm256_add_epi16(weights[half].even, values.odd), _mm256_add_epi16(weights[half].odd, values.even));
+                const __m256i product = _mm256_madd_epi16(_mm256_add_epi16(weights[half].even, values.odd),
+                                                          _mm256_add_epi16(weights[half].odd, values.even));
                 totals[vector][half] = add_32(totals[vector][half], product);
             }
         }
