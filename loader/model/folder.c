@@ -58,15 +58,35 @@ static tenon_status read_indexed_shard(struct store *store, const char *tensor, 
                           store->path, tensor, name ? name : "");
     const char *path = NULL;
     TENON_TRY(join(store, name, &path, fault));
-    if (!names_find(&store->files, path)) {
-        if (tenon_path_kind(path) == TENON_PATH_MISSING)
-            return tenon_fail(fault, TENON_ERR_NOT_FOUND, "download every shard into the same folder",
-                              "a shard is missing: " INDEX_FILE " lists %s, which does not exist", path);
-        TENON_TRY(safetensors_read(store, path, fault));
-    }
-    if (!store_tensor(store, tensor))
+    if (names_find(&store->files, path))
+        return TENON_OK;
+    if (tenon_path_kind(path) == TENON_PATH_MISSING)
+        return tenon_fail(fault, TENON_ERR_NOT_FOUND, "download every shard into the same folder",
+                          "a shard is missing: " INDEX_FILE " lists %s, which does not exist", path);
+
+    /* Since a shard must add a tensor, an index cannot have one file read over and over by other names. */
+    const uint64_t before = names_count(&store->tensors);
+    TENON_TRY(safetensors_read(store, path, fault));
+    if (names_count(&store->tensors) == before)
+        return tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_WHOLE_FOLDER, "the shard %s has no tensors", path);
+    return TENON_OK;
+}
+
+/* Which shard holds a tensor does not matter, so long as one does. */
+static tenon_status read_weight_map(struct store *store, json_t *map, tenon_fault *fault)
+{
+    if (json_object_size(map) == 0)
         return tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_WHOLE_FOLDER,
-                          "the tensor %s is missing from %s, where " INDEX_FILE " puts it", tensor, path);
+                          INDEX_FILE " in %s has no weight_map, or an empty one", store->path);
+    for (void *entry = json_object_iter(map); entry; entry = json_object_iter_next(map, entry))
+        TENON_TRY(read_indexed_shard(store, json_object_iter_key(entry), json_object_iter_value(entry), fault));
+    for (void *entry = json_object_iter(map); entry; entry = json_object_iter_next(map, entry)) {
+        if (!store_tensor(store, json_object_iter_key(entry)))
+            return tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_WHOLE_FOLDER,
+                              "the tensor %s is missing from %s, where " INDEX_FILE " in %s puts it",
+                              json_object_iter_key(entry), json_string_value(json_object_iter_value(entry)),
+                              store->path);
+    }
     return TENON_OK;
 }
 
@@ -74,13 +94,7 @@ static tenon_status read_indexed_shards(struct store *store, tenon_fault *fault)
 {
     json_t *index = NULL;
     TENON_TRY(json_file_read(store->path, INDEX_FILE, &index, fault));
-    json_t *map = json_object_get(index, "weight_map");
-    tenon_status status = TENON_OK;
-    if (json_object_size(map) == 0)
-        status = tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_WHOLE_FOLDER,
-                            INDEX_FILE " in %s has no weight_map, or an empty one", store->path);
-    for (void *entry = json_object_iter(map); entry && status == TENON_OK; entry = json_object_iter_next(map, entry))
-        status = read_indexed_shard(store, json_object_iter_key(entry), json_object_iter_value(entry), fault);
+    const tenon_status status = read_weight_map(store, json_object_get(index, "weight_map"), fault);
     json_decref(index);
     return status;
 }

@@ -1,0 +1,2 @@
+tenon_add_test(sources LIBRARIES tenon_loader
+               SOURCES api_test.c damage_test.c folder_test.c gguf_test.c json_test.c samples.c shards_test.c)
