@@ -5,11 +5,6 @@
 
 #define DOT_LANES 16U
 
-static void decode(const tenon_type *type, const void *blocks, uint64_t count, float *weights)
-{
-    type->decode(blocks, count, weights);
-}
-
 static void interleave(const float *rows, uint32_t columns, float *panel)
 {
     for (size_t column = 0; column < columns; column++) {
@@ -59,14 +54,30 @@ static void multiply_floats(const struct panel *panel, const struct batch *batch
     }
 }
 
-void matmul_kernels_init(struct matmul_kernels *kernels, enum isa isa)
+bool has_large_codebook(const tenon_type *type)
 {
-    *kernels = (struct matmul_kernels){
-        .decode = decode, .interleave = interleave, .dot = dot, .multiply[FAMILY_FLOAT] = multiply_floats};
+    switch (type->id) {
+    case TENON_TYPE_IQ1_S:
+    case TENON_TYPE_IQ1_M:
+    case TENON_TYPE_IQ2_XXS:
+    case TENON_TYPE_IQ2_XS:
+    case TENON_TYPE_IQ2_S:
+    case TENON_TYPE_IQ3_XXS:
+    case TENON_TYPE_IQ3_S:
+        return true;
+    default:
+        return false;
+    }
+}
+
+struct matmul_kernels matmul_kernels_for(enum isa isa)
+{
+    struct matmul_kernels kernels = {.interleave = interleave, .dot = dot, .multiply[FAMILY_FLOAT] = multiply_floats};
 #ifdef __x86_64__
     if (isa >= ISA_AVX2)
-        matmul_kernels_init_avx2(kernels);
+        matmul_kernels_add_avx2(&kernels);
 #else
     (void)isa;
 #endif
+    return kernels;
 }

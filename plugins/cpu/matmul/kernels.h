@@ -75,14 +75,19 @@ static inline size_t chunk_columns(const struct panel *panel, uint32_t chunk)
     return tenon_min(CHUNK_COLUMNS, panel->columns - chunk * CHUNK_COLUMNS);
 }
 
+/* Rows in the file's own order. */
+struct stored_panel {
+    const tenon_type *type;
+    uint32_t rows; /* up to PANEL_ROWS */
+    uint32_t columns;
+    const unsigned char *data;
+};
+
 struct panel_sums {
     _Alignas(64) float rows[PANEL_ROWS];
 };
 
 struct matmul_kernels {
-    /* Gives what the type's own decoder gives. */
-    void (*decode)(const tenon_type *type, const void *blocks, uint64_t count, float *weights);
-
     /* Makes a panel of LAYOUT_F32 from PANEL_ROWS rows. */
     void (*interleave)(const float *rows, uint32_t columns, float *panel);
 
@@ -94,11 +99,17 @@ struct matmul_kernels {
     /* Adds the panel times each vector to that vector's sums. */
     void (*multiply[FAMILY_COUNT])(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
 
+    /* The same for a type that has_large_codebook(), and a batch in the form of FAMILY_SUPER. May be NULL. */
+    void (*multiply_codebooks)(const struct stored_panel *panel, const struct batch *batch, struct panel_sums *sums);
+
     /* Whether every layout has its kernels. If not, nothing rounds, and `multiply` takes only LAYOUT_F32. */
     bool reads_packed;
 };
 
-void matmul_kernels_init(struct matmul_kernels *kernels, enum isa isa);
-void matmul_kernels_init_avx2(struct matmul_kernels *kernels);
+/* The IQ1, IQ2 and IQ3 types. */
+bool has_large_codebook(const tenon_type *type);
+
+struct matmul_kernels matmul_kernels_for(enum isa isa);
+void matmul_kernels_add_avx2(struct matmul_kernels *kernels);
 
 #endif

@@ -40,15 +40,18 @@ struct run {
     float *decoded;
 };
 
-static enum family family_of(const struct matrix *matrix)
+/* The family whose form of the activations a matrix is multiplied by. */
+static enum family family_of(const struct matmul_kernels *kernels, const struct matrix *matrix)
 {
-    return matrix->layout == LAYOUT_AS_STORED ? FAMILY_FLOAT : formats[matrix->layout].family;
+    if (matrix->layout != LAYOUT_AS_STORED)
+        return formats[matrix->layout].family;
+    return kernels->multiply_codebooks && has_large_codebook(matrix->type) ? FAMILY_SUPER : FAMILY_FLOAT;
 }
 
-static bool needs_rounding(const struct matmul *matmul, enum family family)
+static bool needs_rounding(const struct matmul_kernels *kernels, const struct matmul *matmul, enum family family)
 {
     for (uint32_t i = 0; i < matmul->product_count; i++) {
-        if (family_of(&matmul->products[i].matrix) == family)
+        if (family_of(kernels, &matmul->products[i].matrix) == family)
             return family != FAMILY_FLOAT;
     }
     return false;
@@ -66,12 +69,13 @@ static uint64_t reserve(uint64_t *total, uint64_t bytes)
     return offset;
 }
 
-static struct scratch_plan plan_scratch(const struct matmul *matmul, uint32_t rows)
+static struct scratch_plan plan_scratch(const struct matmul_kernels *kernels, const struct matmul *matmul,
+                                        uint32_t rows)
 {
     struct scratch_plan plan = {0};
     const uint64_t chunks = tenon_divide_up(matmul->products[0].matrix.inputs, CHUNK_COLUMNS);
     for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        if (!needs_rounding(matmul, family))
+        if (!needs_rounding(kernels, matmul, family))
             continue;
         const uint64_t bytes = chunks * chunk_bytes[family];
         plan.team_rounded[family] = reserve(&plan.team_bytes, tenon_product(bytes, count_vectors(matmul, rows)));
@@ -91,7 +95,8 @@ static struct scratch_plan plan_scratch(const struct matmul *matmul, uint32_t ro
 
 uint64_t matmul_scratch_bytes(const struct matmul *matmul, uint32_t max_rows, uint32_t worker_count)
 {
-    const struct scratch_plan plan = plan_scratch(matmul, max_rows);
+    const struct matmul_kernels kernels = matmul_kernels_for(matmul->products[0].matrix.isa);
+    const struct scratch_plan plan = plan_scratch(&kernels, matmul, max_rows);
     return tenon_sum(plan.team_bytes, tenon_product(plan.own_bytes, worker_count));
 }
 
@@ -110,25 +115,26 @@ static void round_vectors(const struct run *run, enum family family, size_t firs
 
 static void prepare(struct run *run, const struct worker *worker, const struct matmul *matmul, uint32_t rows)
 {
-    const struct scratch_plan plan = plan_scratch(matmul, rows);
+    const struct matmul_kernels kernels = matmul_kernels_for(matmul->products[0].matrix.isa);
+    const struct scratch_plan plan = plan_scratch(&kernels, matmul, rows);
     unsigned char *team = matmul->scratch;
     unsigned char *own = team + plan.team_bytes + worker->index * plan.own_bytes;
     *run = (struct run){
         .matmul = matmul,
+        .kernels = kernels,
         .schedule = schedule_make(matmul, rows, own + plan.own_schedule),
         .vector_count = (uint32_t)count_vectors(matmul, rows),
         .sums = (struct panel_sums *)(own + plan.own_sums),
         .up_sums = (struct panel_sums *)(own + plan.own_sums) + BATCH_VECTORS,
         .decoded = (float *)(own + plan.own_decoded),
     };
-    matmul_kernels_init(&run->kernels, matmul->products[0].matrix.isa);
 
     const size_t count = run->vector_count;
     const bool alone = count <= MOST_ROUNDED_ALONE;
     const size_t first = alone ? 0 : count * worker->index / worker->count;
     const size_t end = alone ? count : count * (worker->index + 1) / worker->count;
     for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        if (!needs_rounding(matmul, family))
+        if (!needs_rounding(&kernels, matmul, family))
             continue;
         run->rounded[family] = alone ? own + plan.own_rounded[family] : team + plan.team_rounded[family];
         round_vectors(run, family, first, end);
@@ -137,14 +143,13 @@ static void prepare(struct run *run, const struct worker *worker, const struct m
         team_barrier(worker);
 }
 
-static struct batch batch_of(const struct run *run, const struct matrix *matrix, const struct visit *visit)
+static struct batch batch_of(const struct run *run, enum family family, const struct visit *visit)
 {
-    const enum family family = family_of(matrix);
     struct batch batch = {.vectors = run->schedule.vectors + visit->first, .count = visit->count};
     if (family == FAMILY_FLOAT) {
         batch.data = (const unsigned char *)run->matmul->x;
         batch.chunk_stride = CHUNK_COLUMNS * sizeof(float);
-        batch.vector_stride = matrix->inputs * sizeof(float);
+        batch.vector_stride = run->matmul->products[0].matrix.inputs * sizeof(float);
     } else {
         batch.data = run->rounded[family];
         batch.chunk_stride = run->vector_count * chunk_bytes[family];
@@ -171,16 +176,17 @@ static void compute_panel(const struct run *run, const struct product *product, 
     for (uint32_t member = 0; member < visit->count; member++)
         sums[member] = bias;
 
-    const struct batch batch = batch_of(run, matrix, visit);
+    const enum family family = family_of(&run->kernels, matrix);
+    const struct batch batch = batch_of(run, family, visit);
     const unsigned char *data = matrix->data;
     data += visit->expert * matrix_expert_bytes(matrix) + panel * matrix_panel_bytes(matrix);
-    if (matrix->layout == LAYOUT_AS_STORED) {
-        const struct stored_panel stored = {matrix->type, rows, matrix->inputs, data};
+    const struct stored_panel stored = {matrix->type, rows, matrix->inputs, data};
+    if (matrix->layout != LAYOUT_AS_STORED)
+        run->kernels.multiply[family](&(struct panel){matrix->layout, matrix->inputs, data}, &batch, sums);
+    else if (family == FAMILY_FLOAT)
         stored_multiply(&run->kernels, &stored, &batch, sums, run->decoded);
-    } else {
-        const struct panel packed = {matrix->layout, matrix->inputs, data};
-        run->kernels.multiply[family_of(matrix)](&packed, &batch, sums);
-    }
+    else
+        run->kernels.multiply_codebooks(&stored, &batch, sums);
 }
 
 SPECIALISED void store_rows(const struct product *product, size_t at, float *restrict sums, size_t rows)

@@ -11,9 +11,7 @@ uint32_t matrix_choose_layout(const struct matrix *matrix)
     const struct packing *packing = packing_for(matrix->type);
     if (!packing || matrix->outputs < PANEL_ROWS)
         return LAYOUT_AS_STORED;
-    struct matmul_kernels kernels;
-    matmul_kernels_init(&kernels, matrix->isa);
-    return kernels.reads_packed ? packing->layout : LAYOUT_AS_STORED;
+    return matmul_kernels_for(matrix->isa).reads_packed ? packing->layout : LAYOUT_AS_STORED;
 }
 
 /* Writes `bits` bits of each of a slice's codes, from bit `first`, as one row's words of as many lines. */

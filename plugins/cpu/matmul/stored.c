@@ -18,12 +18,11 @@ uint64_t stored_scratch_bytes(const tenon_type *type)
     return (uint64_t)piece_columns(type) * 2 * PANEL_ROWS * sizeof(float);
 }
 
-static void decode_piece(const struct matmul_kernels *kernels, const struct stored_panel *panel, uint32_t row,
-                         uint32_t first, uint32_t count, float *weights)
+static void decode_piece(const struct stored_panel *panel, uint32_t row, uint32_t first, uint32_t count, float *weights)
 {
     const tenon_type *type = panel->type;
     const size_t block = ((size_t)row * panel->columns + first) / type->block_weights;
-    kernels->decode(type, panel->data + block * type->block_bytes, count / type->block_weights, weights);
+    type->decode(panel->data + block * type->block_bytes, count / type->block_weights, weights);
 }
 
 static void multiply_by_rows(const struct matmul_kernels *kernels, const struct stored_panel *panel,
@@ -33,7 +32,7 @@ static void multiply_by_rows(const struct matmul_kernels *kernels, const struct 
     for (uint32_t row = 0; row < panel->rows; row++) {
         for (uint32_t first = 0, count = 0; first < panel->columns; first += count) {
             count = (uint32_t)tenon_min(piece, panel->columns - first);
-            decode_piece(kernels, panel, row, first, count, weights);
+            decode_piece(panel, row, first, count, weights);
             for (uint32_t member = 0; member < batch->count; member++) {
                 const float *x = batch_chunk(batch, member, 0);
                 sums[member].rows[row] += kernels->dot(weights, x + first, count);
@@ -51,7 +50,7 @@ static void multiply_by_panels(const struct matmul_kernels *kernels, const struc
     for (uint32_t first = 0, count = 0; first < panel->columns; first += count) {
         count = (uint32_t)tenon_min(piece, panel->columns - first);
         for (uint32_t row = 0; row < panel->rows; row++)
-            decode_piece(kernels, panel, row, first, count, rows + (size_t)row * count);
+            decode_piece(panel, row, first, count, rows + (size_t)row * count);
         memset(rows + (size_t)panel->rows * count, 0, sizeof(float) * (PANEL_ROWS - panel->rows) * count);
         kernels->interleave(rows, count, interleaved);
         const struct panel decoded = {LAYOUT_F32, count, (const unsigned char *)interleaved};

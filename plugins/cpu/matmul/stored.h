@@ -4,13 +4,6 @@
 
 #include "matmul/kernels.h"
 
-struct stored_panel {
-    const tenon_type *type;
-    uint32_t rows; /* up to PANEL_ROWS */
-    uint32_t columns;
-    const unsigned char *data;
-};
-
 uint64_t stored_scratch_bytes(const tenon_type *type);
 
 /* Like matmul_kernels.multiply, for a batch of floats. `scratch` is aligned to 64. */

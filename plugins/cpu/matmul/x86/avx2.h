@@ -22,11 +22,11 @@ void round_small_avx2(const float *x, uint32_t count, void *chunk);
 void round_super_avx2(const float *x, uint32_t count, void *chunk);
 void round_wide_avx2(const float *x, uint32_t count, void *chunk);
 
-void decode_avx2(const tenon_type *type, const void *blocks, uint64_t count, float *weights);
 void interleave_avx2(const float *rows, uint32_t columns, float *panel);
 float dot_avx2(const float *a, const float *b, uint32_t count);
 void multiply_floats_avx2(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
 void multiply_bytes_avx2(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
+void multiply_codebooks_avx2(const struct stored_panel *panel, const struct batch *batch, struct panel_sums *sums);
 void multiply_wide_avx2(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
 
 SPECIALISED __m256i load_256(const void *bytes)

@@ -1,166 +1,44 @@
-/* Decoders for the types whose weights come from large codebooks, which no packed layout holds in as few bytes.
- * They give the same values as the types' own decoders, in sdk/types/i_quants.c, which describes the blocks. */
-#include "matmul/x86/avx2.h"
-#include "sdk/types/codebooks.h"
+/* The types with large codebooks, which no packed layout holds in as few bytes, times activations of 8 bits.
+ *
+ * They stay as stored, so here a vector runs along a row, and eight rows are summed across their lanes together. */
+#include "matmul/x86/codebooks.h"
 
-#define OCTETS 4U
-
-/* A slice before its codebook's levels and its signs are applied. */
-struct entries {
-    __m256i digits;
-    uint32_t signs;  /* a bit for each weight */
-    float scales[2]; /* for each half */
+struct codebook_type {
+    uint32_t id;
+    const tenon_codebook *book;
+    float unit; /* of the integers that its weights are made of */
 };
 
-SPECIALISED float f16_at(const uint8_t *bytes)
+/* A slice of one row. The instruction that multiplies bytes wants one of them unsigned, so the weights' signs are
+ * moved to the activations. */
+struct slice {
+    __m256i magnitudes;
+    __m256i signs;
+    __m256i factors;
+};
+
+/* A chunk of half of a panel. */
+struct half {
+    struct codebook_type type;
+    __m256i levels;
+    const uint8_t *blocks[HALF_ROWS];
+    __m256 scales;
+};
+
+SPECIALISED bool is_ternary(uint32_t type_id)
 {
-    return _cvtsh_ss(tenon_u16_at(bytes));
+    return type_id == TENON_TYPE_IQ1_S || type_id == TENON_TYPE_IQ1_M;
 }
 
-SPECIALISED float odd(int number)
+/* A table for a byte shuffle, which heeds only the low four bits of a digit: its value. Ternary levels count in
+ * eighths, to make their shift whole. */
+SPECIALISED __m256i levels_as_bytes(struct codebook_type type)
 {
-    static const float odd_numbers[16] = {1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31};
-    return odd_numbers[number];
-}
-
-/* Blends of broadcast loads cost less than insertions, and far less than a gather on AMD's processors. */
-SPECIALISED __m256i gather_octets(const tenon_codebook *book, const int entries[OCTETS])
-{
-    __m256i octets[OCTETS];
-    UNROLLED
-    for (size_t i = 0; i < OCTETS; i++)
-        octets[i] = _mm256_set1_epi64x((int64_t)tenon_u64_at((const uint8_t *)book->entries + (size_t)entries[i] * 9));
-    return _mm256_blend_epi32(_mm256_blend_epi32(octets[0], octets[1], 0x0C),
-                              _mm256_blend_epi32(octets[2], octets[3], 0xC0), 0xF0);
-}
-
-SPECIALISED __m256i gather_quartets(const tenon_codebook *book, const uint8_t *low_bytes, uint32_t ninth_bits)
-{
-    int32_t words[2 * OCTETS];
-    UNROLLED
-    for (int i = 0; i < 8; i++) {
-        const size_t entry = low_bytes[i] + 256 * (size_t)tenon_bit_field(ninth_bits, i, 1);
-        memcpy(&words[i], book->entries + entry * 5, sizeof words[i]);
-    }
-    return _mm256_setr_epi32(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7]);
-}
-
-/* Gives each byte of seven signs the eighth that makes their number even. */
-SPECIALISED uint32_t with_parity(uint32_t signs)
-{
-    uint32_t folded = signs ^ signs << 4;
-    folded ^= folded << 2;
-    folded ^= folded << 1;
-    return signs | (folded & 0x80808080U);
-}
-
-/* From a word of four fields of seven signs, and a scale. */
-SPECIALISED struct entries with_signs_and_scale(__m256i digits, uint32_t word, float block_scale)
-{
-    const uint32_t pairs = (word & 0x3FFF) | (word << 2 & 0x3FFF0000);
-    const uint32_t bytes = (pairs & 0x007F007F) | (pairs << 1 & 0x7F007F00);
-    const float scale = block_scale * odd(tenon_bit_field(word, 28, 4));
-    return (struct entries){digits, with_parity(bytes), {scale, scale}};
-}
-
-SPECIALISED struct entries read_iq2_xxs(const uint8_t *block, size_t slice)
-{
-    const uint8_t *bytes = block + 2 + 8 * slice;
-    const __m256i digits = gather_octets(&tenon_iq2_xxs_codebook, (int[]){bytes[0], bytes[1], bytes[2], bytes[3]});
-    return with_signs_and_scale(digits, tenon_u32_at(bytes + 4), f16_at(block) * 0.125F);
-}
-
-SPECIALISED struct entries with_two_scales(__m256i digits, uint32_t signs, uint8_t nibbles, float block_scale)
-{
-    return (struct entries){digits, signs, {block_scale * odd(nibbles & 0x0F), block_scale * odd(nibbles >> 4)}};
-}
-
-SPECIALISED struct entries read_iq2_xs(const uint8_t *block, size_t slice)
-{
-    int entries[OCTETS];
-    uint32_t signs = 0;
-    UNROLLED
-    for (size_t i = 0; i < OCTETS; i++) {
-        const uint32_t word = tenon_u16_at(block + 2 + 8 * slice + 2 * i);
-        entries[i] = tenon_bit_field(word, 0, 9);
-        signs |= word >> 9 << 8 * i;
-    }
-    return with_two_scales(gather_octets(&tenon_iq2_xs_codebook, entries), with_parity(signs), block[66 + slice],
-                           f16_at(block) * 0.125F);
-}
-
-SPECIALISED struct entries read_iq2_s(const uint8_t *block, size_t slice)
-{
-    int entries[OCTETS];
-    UNROLLED
-    for (size_t i = 0; i < OCTETS; i++)
-        entries[i] = block[2 + 4 * slice + i] + 256 * tenon_bit_field(block[66 + slice], 2 * (int)i, 2);
-    return with_two_scales(gather_octets(&tenon_iq2_s_codebook, entries), tenon_u32_at(block + 34 + 4 * slice),
-                           block[74 + slice], f16_at(block) * 0.125F);
-}
-
-SPECIALISED struct entries read_iq3_xxs(const uint8_t *block, size_t slice)
-{
-    return with_signs_and_scale(gather_quartets(&tenon_iq3_xxs_codebook, block + 2 + 8 * slice, 0),
-                                tenon_u32_at(block + 66 + 4 * slice), f16_at(block) * 0.25F);
-}
-
-SPECIALISED struct entries read_iq3_s(const uint8_t *block, size_t slice)
-{
-    const __m256i digits = gather_quartets(&tenon_iq3_s_codebook, block + 2 + 8 * slice, block[66 + slice]);
-    const float scale = f16_at(block) * odd(tenon_bit_field(tenon_u32_at(block + 106), 4 * (int)slice, 4));
-    return (struct entries){digits, tenon_u32_at(block + 74 + 4 * slice), {scale, scale}};
-}
-
-/* The ternary types count in eighths, and their signs are those of the shift. */
-SPECIALISED struct entries read_iq1_s(const uint8_t *block, size_t slice)
-{
-    const uint32_t word = tenon_u16_at(block + 34 + 2 * slice);
-    int entries[OCTETS];
-    UNROLLED
-    for (size_t i = 0; i < OCTETS; i++)
-        entries[i] = block[2 + 4 * slice + i] + 256 * tenon_bit_field(word, 3 * (int)i, 3);
-    const float scale = f16_at(block) * 0.125F * odd(tenon_bit_field(word, 12, 3));
-    return (struct entries){gather_octets(&tenon_iq1_codebook, entries), 0 - (word >> 15), {scale, scale}};
-}
-
-SPECIALISED struct entries read_iq1_m(const uint8_t *block, size_t slice)
-{
-    const uint32_t nibbles = tenon_u16_at(block + 32 + 2 * slice);
-    int entries[OCTETS];
-    uint32_t signs = 0;
-    int scale_bits = 0;
-    UNROLLED
-    for (int i = 0; i < 4; i++) {
-        entries[i] = block[4 * slice + (size_t)i] + 256 * tenon_bit_field(nibbles, 4 * i, 3);
-        signs |= (uint32_t)(0xFF * tenon_bit_field(nibbles, 4 * i + 3, 1)) << 8 * i;
-        scale_bits |= block[49 + 2 * i] >> 4 << 4 * i;
-    }
-    const float scale = _cvtsh_ss((uint16_t)scale_bits) * 0.125F;
-    const uint32_t factors = (uint32_t)tenon_u16_at(block + 48 + slice / 2 * 2) >> slice % 2 * 6;
-    return (struct entries){gather_octets(&tenon_iq1_codebook, entries),
-                            signs,
-                            {scale * odd(tenon_bit_field(factors, 0, 3)), scale * odd(tenon_bit_field(factors, 3, 3))}};
-}
-
-SPECIALISED struct entries read_entries(uint32_t type_id, const uint8_t *block, size_t slice)
-{
-    switch (type_id) {
-    case TENON_TYPE_IQ2_XXS:
-        return read_iq2_xxs(block, slice);
-    case TENON_TYPE_IQ2_XS:
-        return read_iq2_xs(block, slice);
-    case TENON_TYPE_IQ2_S:
-        return read_iq2_s(block, slice);
-    case TENON_TYPE_IQ3_XXS:
-        return read_iq3_xxs(block, slice);
-    case TENON_TYPE_IQ3_S:
-        return read_iq3_s(block, slice);
-    case TENON_TYPE_IQ1_S:
-        return read_iq1_s(block, slice);
-    default:
-        return read_iq1_m(block, slice);
-    }
+    const __m256 levels =
+        _mm256_mul_ps(_mm256_loadu_ps(type.book->levels), _mm256_set1_ps(is_ternary(type.id) ? 8 : 1));
+    const __m256i whole = _mm256_cvtps_epi32(levels);
+    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+    return _mm256_broadcastsi128_si256(_mm_packs_epi16(words, words));
 }
 
 /* A byte of -1 for each bit that is set, and of 1 for each that is not. */
@@ -173,67 +51,134 @@ SPECIALISED __m256i spread_signs(uint32_t signs)
     return _mm256_or_si256(_mm256_cmpeq_epi8(_mm256_and_si256(bytes, bits), bits), _mm256_set1_epi8(1));
 }
 
-/* A table for a byte shuffle, which heeds only the low four bits of a digit: its value. */
-SPECIALISED __m256i levels_as_bytes(const tenon_codebook *book, float unit)
+SPECIALISED __m256i broadcast_odd(int number)
 {
-    const __m256i levels = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(book->levels), _mm256_set1_ps(unit)));
-    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(levels), _mm256_extracti128_si256(levels, 1));
-    return _mm256_broadcastsi128_si256(_mm_packs_epi16(words, words));
+    static const int16_t odd_pairs[16][2] = {{1, 1},   {3, 3},   {5, 5},   {7, 7},   {9, 9},   {11, 11},
+                                             {13, 13}, {15, 15}, {17, 17}, {19, 19}, {21, 21}, {23, 23},
+                                             {25, 25}, {27, 27}, {29, 29}, {31, 31}};
+    return broadcast_word(odd_pairs[number]);
 }
 
-SPECIALISED void decode(uint32_t type_id, const tenon_codebook *book, size_t block_bytes, const uint8_t *block,
-                        uint64_t count, float *weights)
+SPECIALISED struct slice read_slice(const struct half *half, size_t row, size_t slice)
 {
-    const bool is_ternary = type_id == TENON_TYPE_IQ1_S || type_id == TENON_TYPE_IQ1_M;
-    const __m256i levels = levels_as_bytes(book, is_ternary ? 8 : 1);
-    for (; count > 0; count--, block += block_bytes, weights += SUPER_COLUMNS) {
-        _Alignas(32) int8_t codes[SUPER_COLUMNS];
-        float scales[SUPER_COLUMNS / 16];
-        prefetch(block, block_bytes, STREAM_AHEAD);
+    const struct entries entries = read_entries(half->type.id, half->blocks[row], slice);
+    const __m256i levels = _mm256_shuffle_epi8(half->levels, entries.digits);
+    const __m256i signs = spread_signs(entries.signs);
+    const __m256i factors =
+        _mm256_blend_epi32(broadcast_odd(entries.factors[0]), broadcast_odd(entries.factors[1]), 0xF0);
+    if (!is_ternary(half->type.id))
+        return (struct slice){levels, signs, factors};
+    const __m256i shifted = _mm256_add_epi8(levels, signs);
+    return (struct slice){_mm256_abs_epi8(shifted), shifted, factors};
+}
+
+SPECIALISED sums32 add_slice(sums32 total, struct slice weights, __m256i x)
+{
+    const __m256i pairs = _mm256_maddubs_epi16(weights.magnitudes, _mm256_sign_epi8(x, weights.signs));
+    return add_32(total, _mm256_madd_epi16(pairs, weights.factors));
+}
+
+/* Lane n of the result is the sum of the lanes of `totals[n]`. */
+SPECIALISED __m256 sum_across(const __m256i totals[HALF_ROWS])
+{
+    const __m256i low =
+        _mm256_hadd_epi32(_mm256_hadd_epi32(totals[0], totals[1]), _mm256_hadd_epi32(totals[2], totals[3]));
+    const __m256i high =
+        _mm256_hadd_epi32(_mm256_hadd_epi32(totals[4], totals[5]), _mm256_hadd_epi32(totals[6], totals[7]));
+    return _mm256_cvtepi32_ps(
+        _mm256_add_epi32(_mm256_blend_epi32(low, high, 0xF0), _mm256_permute2x128_si256(low, high, 0x21)));
+}
+
+/* `unpacked` is NULL to read the blocks themselves. */
+SPECIALISED __m256 multiply_half(const struct half *half, struct slice (*unpacked)[CHUNK_SLICES],
+                                 const struct super_chunk *x)
+{
+    __m256i totals[HALF_ROWS];
+#pragma GCC unroll 1
+    for (size_t row = 0; row < HALF_ROWS; row++) {
+        sums32 total = {0};
         UNROLLED
-        for (size_t slice = 0; slice < CHUNK_SLICES; slice++) {
-            const struct entries entries = read_entries(type_id, block, slice);
-            const __m256i plain = _mm256_shuffle_epi8(levels, entries.digits);
-            const __m256i signs = spread_signs(entries.signs);
-            _mm256_store_si256((void *)(codes + slice * SLICE_COLUMNS),
-                               is_ternary ? _mm256_add_epi8(plain, signs) : _mm256_sign_epi8(plain, signs));
-            scales[2 * slice] = entries.scales[0];
-            scales[2 * slice + 1] = entries.scales[1];
-        }
-        leave_in_memory();
+        for (size_t slice = 0; slice < CHUNK_SLICES; slice++)
+            total = add_slice(total, unpacked ? unpacked[row][slice] : read_slice(half, row, slice),
+                              load_256(x->values + slice * SLICE_COLUMNS));
+        totals[row] = (__m256i)total;
+    }
+    return _mm256_mul_ps(sum_across(totals), half->scales);
+}
+
+/* The last row stands in for any that the panel lacks. */
+SPECIALISED void find_blocks(struct half *half, const struct stored_panel *panel, size_t first_row, size_t chunk)
+{
+    const size_t block_bytes = panel->type->block_bytes;
+    const size_t row_bytes = panel->columns / CHUNK_COLUMNS * block_bytes;
+    uint16_t scales[HALF_ROWS];
+    for (size_t row = 0; row < HALF_ROWS; row++) {
+        half->blocks[row] = panel->data + tenon_min(first_row + row, panel->rows - 1) * row_bytes + chunk * block_bytes;
+        scales[row] = read_block_scale(half->type.id, half->blocks[row]);
+        prefetch(half->blocks[row], 2 * LINE_BYTES, HALF_ROWS * row_bytes);
+    }
+    half->scales = _mm256_mul_ps(_mm256_cvtph_ps(load_128(scales)), _mm256_set1_ps(half->type.unit));
+}
+
+SPECIALISED void multiply_chunk(const struct half *half, const struct batch *batch, uint32_t chunk, size_t which,
+                                struct panel_sums *sums)
+{
+    if (batch->count == 1) {
+        const struct super_chunk *x = batch_chunk(batch, 0, chunk);
+        add_product(sums, which, multiply_half(half, NULL, x), _mm256_set1_ps(x->scale));
+        return;
+    }
+    struct slice unpacked[HALF_ROWS][CHUNK_SLICES];
+#pragma GCC unroll 1
+    for (size_t row = 0; row < HALF_ROWS; row++) {
         UNROLLED
-        for (size_t i = 0; i < SUPER_COLUMNS; i += 8) {
-            const __m256 octet = _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadu_si64(codes + i)));
-            _mm256_storeu_ps(weights + i, _mm256_mul_ps(octet, _mm256_set1_ps(scales[i / 16])));
+        for (size_t slice = 0; slice < CHUNK_SLICES; slice++)
+            unpacked[row][slice] = read_slice(half, row, slice);
+    }
+    for (uint32_t member = 0; member < batch->count; member++) {
+        const struct super_chunk *x = batch_chunk(batch, member, chunk);
+        add_product(&sums[member], which, multiply_half(half, unpacked, x), _mm256_set1_ps(x->scale));
+    }
+}
+
+SPECIALISED void multiply(struct codebook_type type, const struct stored_panel *panel, const struct batch *batch,
+                          struct panel_sums *sums)
+{
+    struct half half = {.type = type, .levels = levels_as_bytes(type)};
+#pragma GCC unroll 1
+    for (size_t which = 0; which * HALF_ROWS < panel->rows; which++) {
+        for (uint32_t chunk = 0; chunk < panel->columns / CHUNK_COLUMNS; chunk++) {
+            find_blocks(&half, panel, which * HALF_ROWS, chunk);
+            multiply_chunk(&half, batch, chunk, which, sums);
         }
     }
 }
 
-void decode_avx2(const tenon_type *type, const void *blocks, uint64_t count, float *weights)
+void multiply_codebooks_avx2(const struct stored_panel *panel, const struct batch *batch, struct panel_sums *sums)
 {
-    switch (type->id) {
-    case TENON_TYPE_IQ2_XXS:
-        decode(TENON_TYPE_IQ2_XXS, &tenon_iq2_xxs_codebook, 66, blocks, count, weights);
-        break;
-    case TENON_TYPE_IQ2_XS:
-        decode(TENON_TYPE_IQ2_XS, &tenon_iq2_xs_codebook, 74, blocks, count, weights);
-        break;
-    case TENON_TYPE_IQ2_S:
-        decode(TENON_TYPE_IQ2_S, &tenon_iq2_s_codebook, 82, blocks, count, weights);
-        break;
-    case TENON_TYPE_IQ3_XXS:
-        decode(TENON_TYPE_IQ3_XXS, &tenon_iq3_xxs_codebook, 98, blocks, count, weights);
-        break;
-    case TENON_TYPE_IQ3_S:
-        decode(TENON_TYPE_IQ3_S, &tenon_iq3_s_codebook, 110, blocks, count, weights);
-        break;
+    switch (panel->type->id) {
     case TENON_TYPE_IQ1_S:
-        decode(TENON_TYPE_IQ1_S, &tenon_iq1_codebook, 50, blocks, count, weights);
+        multiply((struct codebook_type){TENON_TYPE_IQ1_S, &tenon_iq1_codebook, 0.125F}, panel, batch, sums);
         break;
     case TENON_TYPE_IQ1_M:
-        decode(TENON_TYPE_IQ1_M, &tenon_iq1_codebook, 56, blocks, count, weights);
+        multiply((struct codebook_type){TENON_TYPE_IQ1_M, &tenon_iq1_codebook, 0.125F}, panel, batch, sums);
+        break;
+    case TENON_TYPE_IQ2_XXS:
+        multiply((struct codebook_type){TENON_TYPE_IQ2_XXS, &tenon_iq2_xxs_codebook, 0.125F}, panel, batch, sums);
+        break;
+    case TENON_TYPE_IQ2_XS:
+        multiply((struct codebook_type){TENON_TYPE_IQ2_XS, &tenon_iq2_xs_codebook, 0.125F}, panel, batch, sums);
+        break;
+    case TENON_TYPE_IQ2_S:
+        multiply((struct codebook_type){TENON_TYPE_IQ2_S, &tenon_iq2_s_codebook, 0.125F}, panel, batch, sums);
+        break;
+    case TENON_TYPE_IQ3_XXS:
+        multiply((struct codebook_type){TENON_TYPE_IQ3_XXS, &tenon_iq3_xxs_codebook, 0.25F}, panel, batch, sums);
+        break;
+    case TENON_TYPE_IQ3_S:
+        multiply((struct codebook_type){TENON_TYPE_IQ3_S, &tenon_iq3_s_codebook, 1}, panel, batch, sums);
         break;
     default:
-        type->decode(blocks, count, weights);
+        break;
     }
 }

@@ -1,8 +1,7 @@
 #include "matmul/x86/avx2.h"
 
-void matmul_kernels_init_avx2(struct matmul_kernels *kernels)
+void matmul_kernels_add_avx2(struct matmul_kernels *kernels)
 {
-    kernels->decode = decode_avx2;
     kernels->interleave = interleave_avx2;
     kernels->dot = dot_avx2;
     kernels->round[FAMILY_SMALL] = round_small_avx2;
@@ -12,5 +11,6 @@ void matmul_kernels_init_avx2(struct matmul_kernels *kernels)
     kernels->multiply[FAMILY_SMALL] = multiply_bytes_avx2;
     kernels->multiply[FAMILY_SUPER] = multiply_bytes_avx2;
     kernels->multiply[FAMILY_WIDE] = multiply_wide_avx2;
+    kernels->multiply_codebooks = multiply_codebooks_avx2;
     kernels->reads_packed = true;
 }
