@@ -1,0 +1,65 @@
+/* What the files of the reference share. */
+#ifndef TENON_CPU_REFERENCE_DEFINITIONS_H
+#define TENON_CPU_REFERENCE_DEFINITIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "reference/reference.h"
+#include "sdk/node.h"
+#include "sdk/shape.h"
+
+#define REFERENCE_MOST_INPUTS 6
+#define REFERENCE_MOST_BLOCK_WEIGHTS 1024
+
+/* One row of a node. Values on the node's rows, and the output, point at that row. */
+struct row {
+    const tenon_node *node;
+    const tenon_step *step;
+    uint32_t sequence;
+    uint32_t index; /* of its token in the sequence */
+    bool is_first;  /* of the sequence's rows in this step */
+    const void *inputs[REFERENCE_MOST_INPUTS];
+    void *output;
+};
+
+struct definition {
+    const char *op;
+    bool (*compute)(const struct row *row); /* false for an id outside its table */
+};
+
+/* Each list ends in an entry without a name. */
+extern const struct definition reference_tables[];
+extern const struct definition reference_elementwise[];
+extern const struct definition reference_attention[];
+extern const struct definition reference_recurrence[];
+
+static inline size_t width_of(const struct row *row, uint32_t input)
+{
+    return tenon_shape_width(&row->node->inputs[input]->shape);
+}
+
+static inline size_t vectors_of(const struct row *row, uint32_t input)
+{
+    return tenon_shape_rows(&row->node->inputs[input]->shape);
+}
+
+static inline size_t elements_of(const struct row *row, uint32_t input)
+{
+    return tenon_shape_elements(&row->node->inputs[input]->shape);
+}
+
+static inline double attribute(const struct row *row, const char *name)
+{
+    return tenon_attribute_of(row->node, name);
+}
+
+static inline double sum_of_squares(const float *x, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (double)x[i] * x[i];
+    return sum;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* The standard operations of docs/ops.md as plain C: slow, in double precision, and meant to be checked by eye.
+ * No backend runs this code. The conformance suite holds them all to it. */
+#ifndef TENON_CPU_REFERENCE_REFERENCE_H
+#define TENON_CPU_REFERENCE_REFERENCE_H
+
+#include <tenon/plugin/segment.h>
+
+/* A state as floats. A page is [token, head, key then value]; a slot has the state's own shape. */
+struct reference_state {
+    const tenon_state *description;
+    float *units;
+};
+
+uint64_t reference_unit_floats(const tenon_state *state);
+
+/* Computes the node for every row of the step. Values are dense rows, weights are aligned and in their own type and
+ * order, a state is a struct reference_state, and an absent input is NULL. */
+tenon_status reference_run(const tenon_node *node, const tenon_step *step, const void *const *inputs, void *output,
+                           tenon_fault *fault);
+
+#endif
