@@ -1,0 +1,16 @@
+if(NOT TARGET tenon_cli)
+    return()
+endif()
+
+# These drive the built command as a user would. Without pytest, ctest lists them as disabled.
+find_program(PYTEST NAMES pytest-3 pytest)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    string(REPLACE "test_" "tools-" name ${name})
+    add_test(NAME ${name} COMMAND ${PYTEST} -q ${script})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+    if(NOT PYTEST)
+        set_tests_properties(${name} PROPERTIES DISABLED ON)
+    endif()
+endforeach()

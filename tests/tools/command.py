@@ -1,0 +1,110 @@
+"""Runs the built command."""
+
+import json
+import os
+import pty
+import select
+import subprocess
+import termios
+from array import array
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TENON_BUILD", ROOT / "build"))
+TENON = BUILD / "bin" / "tenon"
+MODELS = ROOT / "tests" / "models"
+LLAMA = MODELS / "llama" / "model.gguf"
+QWEN3 = MODELS / "qwen3" / "model.gguf"
+PATIENCE = 120  # seconds; only ends a test that hangs
+
+
+def tenon(*words, status=0, program=TENON, stdin=b"", stdout=subprocess.PIPE, **options):
+    """Checks the exit status, and that a failure explains itself on standard error alone."""
+    words = [word if isinstance(word, bytes) else str(word) for word in words]
+    result = subprocess.run(
+        [program, *words], input=stdin, stdout=stdout, stderr=subprocess.PIPE, timeout=PATIENCE, **options
+    )
+    result.messages = result.stderr.decode()
+    assert result.returncode == status, result.messages
+    if status != 0:
+        assert "tenon: error: " in result.messages
+        assert result.messages.splitlines()[-1].startswith("  "), "a failure ends with its remedy"
+        assert not result.stdout
+    return result
+
+
+def output(*words, **options):
+    return tenon(*words, **options).stdout.decode()
+
+
+def report(*words, **options):
+    return json.loads(tenon(*words, "--json", **options).stdout)
+
+
+def refusal(*words, status=1, **options):
+    return tenon(*words, status=status, **options).messages
+
+
+def floats(data):
+    return array("f", data)
+
+
+def reference(case):
+    """A test model's ids, and transformers' logits for them."""
+    ids = [int(word) for word in (MODELS / case / "ids.txt").read_text().replace(",", " ").split()]
+    return ids, floats((MODELS / case / "logits.f32").read_bytes())
+
+
+def id_list(ids):
+    return ",".join(map(str, ids))
+
+
+class Terminal:
+    """The command on a pseudo-terminal of its own, where Ctrl-C is a signal."""
+
+    def __init__(self, *words):
+        self.seen = b""
+        self.unread = 0
+        self.pid, self.descriptor = pty.fork()
+        if self.pid == 0:
+            try:
+                termios.tcsetwinsize(0, (24, 100))
+                os.execv(TENON, [TENON, *map(str, words)])
+            finally:
+                os._exit(127)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        os.close(self.descriptor)
+        if self.pid:
+            os.kill(self.pid, 9)
+            os.waitpid(self.pid, 0)
+
+    def read(self):
+        assert select.select([self.descriptor], [], [], PATIENCE)[0], self.seen
+        try:
+            more = os.read(self.descriptor, 65536)
+        except OSError:
+            more = b""
+        self.seen += more
+        return more
+
+    def expect(self, text):
+        """Returns what came before `text`."""
+        while (at := self.seen.find(text.encode(), self.unread)) < 0:
+            assert self.read(), self.seen
+        before = self.seen[self.unread : at]
+        self.unread = at + len(text.encode())
+        return before.decode()
+
+    def type(self, keys):
+        os.write(self.descriptor, keys.encode())
+
+    def finish(self):
+        while self.read():
+            pass
+        status = os.waitpid(self.pid, 0)[1]
+        self.pid = 0
+        return os.waitstatus_to_exitcode(status)

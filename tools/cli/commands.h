@@ -1,0 +1,18 @@
+/* The commands. Each returns false with the job's failure set. */
+#ifndef TENON_TOOLS_CLI_COMMANDS_H
+#define TENON_TOOLS_CLI_COMMANDS_H
+
+#include "cli/job.h"
+
+bool command_run(struct job *job);
+bool command_pull(struct job *job);
+bool command_show(struct job *job);
+bool command_plugins(struct job *job);
+bool command_devices(struct job *job);
+bool command_tokenize(struct job *job);
+bool command_template(struct job *job);
+bool command_logits(struct job *job);
+bool command_perplexity(struct job *job);
+bool command_bench(struct job *job);
+
+#endif

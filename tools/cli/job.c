@@ -1,0 +1,159 @@
+#include "cli/job.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/terminal.h"
+
+/* Room for BOS, EOS and a leading space, in a text that has a token for each byte. */
+#define SPARE_TOKENS 16
+
+bool job_check(struct job *job, tenon_status status)
+{
+    if (status != TENON_OK)
+        fail(&job->failure, tenon_error_remedy(job->error), "%s", tenon_error_cause(job->error));
+    tenon_error_free(job->error);
+    job->error = NULL;
+    return status == TENON_OK;
+}
+
+static void show_hub_notice(void *user, const char *text)
+{
+    (void)user;
+    print_notice("%s", text);
+}
+
+static void show_hub_progress(void *progress, const char *label, uint64_t done, uint64_t total)
+{
+    progress_show(progress, label, PROGRESS_BYTES, done, total);
+}
+
+/* OWNER/REPO[:QUANT], as other programs take it, rather than a path into a folder that exists. */
+static bool lacks_only_host(struct job *job, const char *name)
+{
+    const char *slash = strchr(name, '/');
+    if (!slash || slash == name || strchr(slash + 1, '/') || has_suffix(name, ".gguf"))
+        return false;
+    return access(pool_format(&job->pool, "%.*s", (int)(slash - name), name), F_OK) != 0;
+}
+
+const char *job_model_path(struct job *job, enum hub_mode mode)
+{
+    const char *name = job->options.model;
+    if (mode == HUB_PREFER_CACHE && !hub_is_name(name) && lacks_only_host(job, name)) {
+        fail(&job->failure, pool_format(&job->pool, "For a model on the hub, write hf.co/%s.", name),
+             "there is no file or folder %s", name);
+        return NULL;
+    }
+    if (mode == HUB_PREFER_CACHE && (!hub_is_name(name) || access(name, F_OK) == 0))
+        return name;
+    const struct hub_observer observer = {show_hub_notice, show_hub_progress, &job->progress};
+    return hub_resolve(name, mode, &observer, &job->pool, &job->failure);
+}
+
+static void show_library_notice(void *user, const char *text, uint64_t length)
+{
+    (void)user;
+    print_notice("%.*s", (int)length, text);
+}
+
+bool job_open_runtime(struct job *job)
+{
+    const tenon_runtime_options options = {.size = sizeof options, .notice = show_library_notice};
+    return job_check(job, tenon_runtime_create(&options, &job->runtime, &job->error));
+}
+
+bool job_open_vocab(struct job *job)
+{
+    const char *path = job_model_path(job, HUB_PREFER_CACHE);
+    return path && job_open_runtime(job) &&
+           job_check(job, tenon_vocab_open(job->runtime, path, &job->vocab, &job->error));
+}
+
+bool job_open_model(struct job *job)
+{
+    const int64_t threads = job->options.threads.value;
+    const tenon_model_options options = {
+        .size = sizeof options, .threads = threads > 0 ? (uint32_t)threads : 0, .device = job->options.device};
+    const char *path = job_model_path(job, HUB_PREFER_CACHE);
+    return path && job_open_runtime(job) &&
+           job_check(job, tenon_model_open(job->runtime, path, &options, &job->model, &job->error));
+}
+
+json_t *job_parse_report(struct job *job, tenon_text *text)
+{
+    json_error_t error;
+    json_t *report = json_loadb(tenon_text_data(text), tenon_text_length(text), JSON_ALLOW_NUL, &error);
+    tenon_text_free(text);
+    if (!report)
+        fail(&job->failure, "Use a command and a library of the same release.", "cannot read the library's report: %s",
+             error.text);
+    return pool_json(&job->pool, report);
+}
+
+static bool notice_unused_gpu_layers(struct job *job)
+{
+    tenon_text *text = NULL;
+    if (!job_check(job, tenon_context_plan(job->context, &text, &job->error)))
+        return false;
+    const json_t *plan = job_parse_report(job, text);
+    const json_t *devices = json_object_get(plan, "devices");
+    if (json_array_size(devices) == 1 && strcmp(string_field(json_array_get(devices, 0), "name"), "cpu") == 0)
+        print_notice("-ngl has no effect: the model runs on the CPU (see `tenon devices`)");
+    return plan != NULL;
+}
+
+static int32_t show_loading(void *progress, uint64_t done, uint64_t total)
+{
+    progress_show(progress, "loading", PROGRESS_BYTES, done, total);
+    return 0;
+}
+
+bool job_open_context(struct job *job, uint32_t length, uint32_t step_tokens, uint32_t step_outputs)
+{
+    const tenon_context_options options = {
+        .size = sizeof options,
+        .length = length,
+        .step_tokens = step_tokens,
+        .step_outputs = step_outputs,
+        .kv_type = job->options.kv_type,
+        .progress = show_loading,
+        .progress_user = &job->progress,
+    };
+    const bool created = job_check(job, tenon_context_create(job->model, &options, &job->context, &job->error));
+    progress_end(&job->progress);
+    return created && (job->options.gpu_layers.value == 0 || notice_unused_gpu_layers(job));
+}
+
+bool job_tokenize(struct job *job, const tenon_vocab *vocab, struct text text, uint32_t flags, struct tokens *tokens)
+{
+    uint64_t count = text.length + SPARE_TOKENS;
+    tenon_status status = TENON_ERR_TOO_SMALL;
+    for (int attempt = 0; attempt < 2 && status == TENON_ERR_TOO_SMALL; attempt++) {
+        tokens->ids = pool_allocate(&job->pool, count, sizeof *tokens->ids);
+        status = tenon_tokenize(vocab, text.data, text.length, flags, tokens->ids, count, &count, &job->error);
+        job_check(job, status);
+    }
+    tokens->count = count;
+    return status == TENON_OK;
+}
+
+bool job_evaluate(struct job *job, const int32_t *ids, size_t count, size_t rows, float *logits)
+{
+    const tenon_run run = {.size = sizeof run,
+                           .tokens = ids,
+                           .token_count = (uint32_t)count,
+                           .logit_rows = (uint32_t)rows,
+                           .logits = logits};
+    return job_check(job, tenon_evaluate(job->context, &run, 1, sizeof run, &job->error));
+}
+
+void job_free(struct job *job)
+{
+    tenon_context_free(job->context);
+    tenon_model_free(job->model);
+    tenon_vocab_free(job->vocab);
+    tenon_runtime_free(job->runtime);
+    failure_clear(&job->failure);
+    pool_free(&job->pool);
+}

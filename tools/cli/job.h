@@ -1,0 +1,53 @@
+/* One run of a command. The job owns whatever is opened through it, so a command can return at any point. */
+#ifndef TENON_TOOLS_CLI_JOB_H
+#define TENON_TOOLS_CLI_JOB_H
+
+#include <tenon/tenon.h>
+
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "common/text.h"
+#include "hub/hub.h"
+
+struct job {
+    struct options options;
+    struct pool pool;
+    struct failure failure;
+    struct progress progress;
+
+    tenon_error *error; /* for library calls to fill, and job_check() to read */
+    tenon_runtime *runtime;
+    tenon_vocab *vocab;
+    tenon_model *model;
+    tenon_context *context;
+};
+
+struct tokens {
+    int32_t *ids;
+    size_t count;
+};
+
+/* Turns the result of a call that was given `&job->error` into the job's failure. */
+bool job_check(struct job *job, tenon_status status);
+
+/* The local path of MODEL, pulled if need be; NULL on failure. */
+const char *job_model_path(struct job *job, enum hub_mode mode);
+
+bool job_open_runtime(struct job *job);
+bool job_open_vocab(struct job *job);
+bool job_open_model(struct job *job);
+
+/* Loads the open model. Zeros are the library's defaults. */
+bool job_open_context(struct job *job, uint32_t length, uint32_t step_tokens, uint32_t step_outputs);
+
+/* Frees `text`. The result, NULL on failure, is kept by the pool. */
+json_t *job_parse_report(struct job *job, tenon_text *text);
+
+bool job_tokenize(struct job *job, const tenon_vocab *vocab, struct text text, uint32_t flags, struct tokens *tokens);
+
+/* Appends tokens to the first sequence. `logits` gets the last `rows` rows. */
+bool job_evaluate(struct job *job, const int32_t *ids, size_t count, size_t rows, float *logits);
+
+void job_free(struct job *job);
+
+#endif

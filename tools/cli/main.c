@@ -1,0 +1,134 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/suggestion.h"
+#include "cli/terminal.h"
+
+#define EXIT_USAGE 2
+
+struct command {
+    const char *name;
+    enum command_bit bit;
+    bool (*perform)(struct job *job);
+    const char *operands;
+    const char *summary;
+    const char *details;
+};
+
+static const struct command commands[] = {
+    {"run", RUN, command_run, " MODEL [PROMPT]", "Answer a prompt, or chat",
+     "Without a prompt, reads one from standard input, or chats if that is a terminal.\n"
+     "Sampling defaults to what the model's file recommends."},
+    {"pull", PULL, command_pull, " hf.co/OWNER/REPO[:QUANT]", "Download a model and print its path",
+     "Brings the Hugging Face cache up to date, and verifies what is already there.\n"
+     "Reads HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN and the proxy variables."},
+    {"show", SHOW, command_show, " MODEL", "Describe a model's files", "Reads headers only, and needs no plugin."},
+    {"plugins", PLUGINS, command_plugins, "", "List the plugins, and why any is unusable",
+     "TENON_PLUGIN_PATH adds folders to the search."},
+    {"devices", DEVICES, command_devices, "", "List the devices, the best first", "--device takes these names."},
+    {"tokenize", TOKENIZE, command_tokenize, " MODEL -f FILE", "Print a text's token ids",
+     "Takes the bytes exactly as they are, and prints a JSON array."},
+    {"template", TEMPLATE, command_template, " [MODEL] --request FILE", "Print the prompt for a chat request",
+     "Without MODEL, --template-file is needed, and BOS and EOS are empty."},
+    {"logits", LOGITS, command_logits, " MODEL --ids 1,2,3 -o OUT", "Write the logits at every position",
+     "Writes little-endian float32, one row per id. The context defaults to the ids."},
+    {"perplexity", PERPLEXITY, command_perplexity, " MODEL -f FILE", "Measure how well a model predicts a text",
+     "Cuts the text into windows of -c tokens (default: the trained length, up to\n"
+     "4096), and scores every token but the first of each."},
+    {"bench", BENCH, command_bench, " MODEL", "Measure tokens per second",
+     "Times what llama-bench times: a random prompt, and single-token steps."},
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("tenon runs language models.\n\nUsage: tenon COMMAND [OPTIONS]\n\nCommands:\n", stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nA MODEL is a GGUF file, a safetensors folder or hf.co/OWNER/REPO[:QUANT]:\n"
+          "  tenon run hf.co/HuggingFaceTB/SmolLM2-135M-Instruct \"Why is the sky blue?\"\n\n"
+          "`tenon COMMAND --help` lists a command's options; `tenon --version` the release.\n",
+          stream);
+}
+
+static void print_help(const struct command *command)
+{
+    printf("Usage: tenon %s%s [OPTIONS]\n\n%s.\n%s\n\nOptions:\n", command->name, command->operands, command->summary,
+           command->details);
+    options_print_help(command->bit);
+}
+
+static const struct command *find_command(struct job *job, const char *name)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+        suggestion_consider(&suggestion, commands[i].name);
+    }
+    if (name[0] == '-')
+        fail_usage(&job->failure, "a command comes before options, as in `tenon run %s ...`", name);
+    else
+        fail_usage(&job->failure, "unknown command \"%s\"%s", name, suggestion_text(&suggestion, &job->pool));
+    return NULL;
+}
+
+/* `words` has at least one. Sets `*command` if they name one. */
+static bool perform(struct job *job, char *const *words, const struct command **command)
+{
+    if (strcmp(words[0], "--version") == 0 || strcmp(words[0], "version") == 0) {
+        printf("tenon %s (ABI revision %u)\n", tenon_version(), tenon_abi_revision());
+        return true;
+    }
+    const bool help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0;
+    if (help && !words[1]) {
+        print_overview(stdout);
+        return true;
+    }
+    *command = find_command(job, words[help ? 1 : 0]);
+    if (!*command || (!help && !options_parse((*command)->bit, words + 1, &job->options, &job->pool, &job->failure)))
+        return false;
+    if (help || job->options.help) {
+        print_help(*command);
+        return true;
+    }
+    return (*command)->perform(job);
+}
+
+static void prepare_streams(void)
+{
+    /* A write that fails is reported like any other failure. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    /* A closed stream must go on failing, and not become the next file that is opened. */
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+}
+
+int main(int count, char **words)
+{
+    prepare_streams();
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    struct job job = {0};
+    const struct command *command = NULL;
+    const bool done = perform(&job, words + 1, &command) && flush_results(&job.failure);
+    progress_end(&job.progress);
+    if (!done)
+        print_failure(&job.failure);
+    if (!done && job.failure.usage)
+        fprintf(stderr, "  See `tenon %s%s--help`.\n", command ? command->name : "", command ? " " : "");
+
+    const int status = done ? EXIT_SUCCESS : job.failure.usage ? EXIT_USAGE : EXIT_FAILURE;
+    job_free(&job);
+    return status;
+}

@@ -1,0 +1,39 @@
+/* Small questions about strings. */
+#ifndef TENON_TOOLS_COMMON_TEXT_H
+#define TENON_TOOLS_COMMON_TEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/pool.h"
+
+/* Followed by a NUL, but may hold others. */
+struct text {
+    const char *data;
+    size_t length;
+};
+
+struct text text_of(const char *string);
+
+/* What follows `prefix`, in any case, or NULL if `string` starts otherwise. */
+const char *after_prefix(const char *string, const char *prefix);
+
+/* In any case. */
+bool has_suffix(const char *string, const char *suffix);
+
+/* The length of the valid UTF-8 character that starts `bytes`, or 0. `available` is at least 1. */
+size_t character_length(const char *bytes, size_t available);
+
+/* The string in a field of an object; "" if there is none. */
+const char *string_field(const json_t *object, const char *key);
+
+/* The value of an environment variable; NULL if it is unset or empty. */
+const char *setting(const char *name);
+
+/* Such as "269.1 MB". */
+struct size_text {
+    char text[16];
+};
+struct size_text describe_size(uint64_t bytes);
+
+#endif

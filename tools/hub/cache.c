@@ -1,0 +1,161 @@
+#include "hub/cache.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/output.h"
+#include "common/text.h"
+
+#define DEEPEST_FOLDER 8
+
+const char *cache_snapshot(struct pull *pull, const char *commit)
+{
+    return pool_format(pull->pool, "%s/snapshots/%s", pull->folder, commit);
+}
+
+const char *cache_model_path(struct pull *pull, const char *commit, const struct choice *choice)
+{
+    const char *snapshot = cache_snapshot(pull, commit);
+    return choice->gguf ? pool_format(pull->pool, "%s/%s", snapshot, choice->gguf) : snapshot;
+}
+
+static const char *listing_path(struct pull *pull, const char *commit)
+{
+    return pool_format(pull->pool, "%s/.tenon/%s.json", pull->folder, commit);
+}
+
+static const char *reference_path(struct pull *pull)
+{
+    return pool_format(pull->pool, "%s/refs/main", pull->folder);
+}
+
+static const char *read_commit(struct pull *pull)
+{
+    FILE *file = fopen(reference_path(pull), "r");
+    if (!file)
+        return NULL;
+    char *commit = pool_allocate(pull->pool, COMMIT_DIGITS + 1, 1);
+    const bool read = fgets(commit, COMMIT_DIGITS + 1, file) != NULL;
+    fclose(file);
+    return read && is_hexadecimal(commit, COMMIT_DIGITS) ? commit : NULL;
+}
+
+/* Adds the files below `snapshot`/`prefix`, without links whose blob is gone. */
+static void list_present(struct pool *pool, const char *snapshot, const char *prefix, int depth, json_t *files)
+{
+    DIR *folder = opendir(pool_format(pool, "%s/%s", snapshot, prefix));
+    if (!folder)
+        return;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        struct stat status;
+        if (entry->d_name[0] == '.' || fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
+            continue;
+        const char *path = pool_format(pool, "%s%s", prefix, entry->d_name);
+        if (S_ISREG(status.st_mode))
+            json_object_set_new(files, path, json_integer(status.st_size));
+        else if (S_ISDIR(status.st_mode) && depth < DEEPEST_FOLDER)
+            list_present(pool, snapshot, pool_format(pool, "%s/", path), depth + 1, files);
+    }
+    closedir(folder);
+}
+
+/* `listing` may be NULL; where it gives a size, the file must have it. */
+static bool is_whole(struct pull *pull, const char *snapshot, const json_t *present, const json_t *listing,
+                     struct choice *choice)
+{
+    if (!choose_indexed_shards(pull, snapshot, choice))
+        return false;
+    const char *path;
+    json_t *chosen;
+    json_object_foreach (choice->paths, path, chosen) {
+        const json_t *size = json_object_get(present, path);
+        const json_t *listed = json_object_get(json_object_get(listing, path), "size");
+        if (!size || (json_integer_value(listed) > 0 && !json_equal(size, listed)))
+            return false;
+    }
+    return true;
+}
+
+static bool has_tokenizer_and_template(struct pull *pull, const char *snapshot, const json_t *present)
+{
+    const char *path = pool_format(pull->pool, "%s/" TOKENIZER_CONFIG_FILE, snapshot);
+    const json_t *config = pool_json(pull->pool, json_load_file(path, JSON_DECODE_INT_AS_REAL, NULL));
+    return config && json_object_get(present, TOKENIZER_FILE) &&
+           (json_object_get(config, "chat_template") || json_object_get(present, TEMPLATE_FILE));
+}
+
+const char *cache_find(struct pull *pull, bool *certain)
+{
+    const char *commit = read_commit(pull);
+    if (!commit)
+        return NULL;
+    const char *snapshot = cache_snapshot(pull, commit);
+    json_t *present = pool_json(pull->pool, json_object());
+    list_present(pull->pool, snapshot, "", 0, present);
+
+    struct choice choice;
+    json_t *listing = pool_json(pull->pool, json_load_file(listing_path(pull, commit), 0, NULL));
+    if (listing && choose_files(pull, listing, &choice))
+        *certain = true;
+    else if (choose_files(pull, present, &choice))
+        *certain = choice.gguf ? choice.exact : has_tokenizer_and_template(pull, snapshot, present);
+    else
+        return NULL;
+    return is_whole(pull, snapshot, present, listing, &choice) ? cache_model_path(pull, commit, &choice) : NULL;
+}
+
+bool cache_make_parents(struct pull *pull, const char *path)
+{
+    char *parent = pool_format(pull->pool, "%s", path);
+    for (char *slash = strchr(parent + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(parent, 0777) != 0 && errno != EEXIST)
+            return fail(pull->failure, "Set HF_HOME or HF_HUB_CACHE to a folder that you can write to.",
+                        "cannot create %s: %s", parent, strerror(errno));
+        *slash = '/';
+    }
+    return true;
+}
+
+bool cache_link(struct pull *pull, const char *path, const char *digest)
+{
+    const char *target = pool_format(pull->pool, "../../blobs/%s", digest);
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        target = pool_format(pull->pool, "../%s", target);
+    const char *link = pool_format(pull->pool, "%s/%s", cache_snapshot(pull, pull->snapshot), path);
+    const char *blob = pool_format(pull->pool, "%s/blobs/%s", pull->folder, digest);
+    const char *fresh_link = pool_format(pull->pool, "%s.link", blob);
+    if (!cache_make_parents(pull, link))
+        return false;
+
+    /* On a file system without links, the blob itself moves into the snapshot. */
+    unlink(fresh_link);
+    const bool linked = symlink(target, fresh_link) == 0;
+    const bool links_unsupported = !linked && (errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS);
+    if ((!linked && !links_unsupported) || rename(linked ? fresh_link : blob, link) != 0)
+        return fail_system(pull->failure, "create", link);
+    return true;
+}
+
+static bool save(struct pull *pull, const char *path, const char *text)
+{
+    struct output output;
+    if (!cache_make_parents(pull, path) || !output_open(&output, path, pull->pool, pull->failure))
+        return false;
+    return output_close(&output, output_write(&output, text, strlen(text), pull->failure), pull->failure);
+}
+
+bool cache_save_listing(struct pull *pull, const json_t *files)
+{
+    const char *text = pool_keep(pull->pool, json_dumps(files, JSON_COMPACT));
+    return save(pull, listing_path(pull, pull->snapshot), text ? text : "{}");
+}
+
+bool cache_save_commit(struct pull *pull)
+{
+    return save(pull, reference_path(pull), pull->snapshot);
+}

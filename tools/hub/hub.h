@@ -1,0 +1,27 @@
+/* Models from a Hugging Face hub, kept in the cache that huggingface_hub uses. */
+#ifndef TENON_TOOLS_HUB_HUB_H
+#define TENON_TOOLS_HUB_HUB_H
+
+#include <stdint.h>
+
+#include "common/failure.h"
+
+struct hub_observer {
+    void (*notice)(void *user, const char *text);
+    void (*progress)(void *user, const char *label, uint64_t done_bytes, uint64_t total_bytes);
+    void *user;
+};
+
+enum hub_mode {
+    HUB_PREFER_CACHE, /* a complete copy is used without the network */
+    HUB_REFRESH       /* ask for the newest commit, and check what is cached against it */
+};
+
+/* Whether `text` starts like hf.co/OWNER/REPO, in any of its spellings. */
+bool hub_is_name(const char *text);
+
+/* The path, kept in `pool`, of the model's GGUF file (the first shard) or safetensors folder. NULL on failure. */
+const char *hub_resolve(const char *text, enum hub_mode mode, const struct hub_observer *observer, struct pool *pool,
+                        struct failure *failure);
+
+#endif

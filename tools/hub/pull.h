@@ -1,0 +1,50 @@
+/* What the steps of one pull share. */
+#ifndef TENON_TOOLS_HUB_PULL_H
+#define TENON_TOOLS_HUB_PULL_H
+
+#include <curl/curl.h>
+
+#include "hub/hub.h"
+
+#define COMMIT_DIGITS 40
+#define SHA1_DIGITS 40
+#define SHA256_DIGITS 64
+
+struct pull {
+    struct pool *pool;
+    struct failure *failure;
+    const struct hub_observer *observer;
+    enum hub_mode mode;
+
+    const char *repository; /* OWNER/REPO */
+    const char *quant;      /* a quantisation or a file name; NULL for the default */
+    const char *commit;     /* NULL until the server names it */
+    const char *snapshot;   /* the name of the folder that is being filled; NULL before the first download */
+
+    const char *folder; /* the repository's, in the cache */
+    const char *lock_folder;
+
+    const char *endpoint;
+    const char *token; /* or NULL */
+    long patience;     /* seconds of silence that end a request */
+    bool offline;
+
+    CURL *curl;
+    bool unreachable; /* the last request got no answer, or one that says to come back later */
+};
+
+/* Reads the repository and the quantisation from a name such as hf.co/OWNER/REPO:QUANT. */
+bool pull_read_name(struct pull *pull, const char *text);
+
+/* Reads the cache's place, the endpoint and the token from the environment. */
+bool pull_read_settings(struct pull *pull);
+
+void pull_notice(struct pull *pull, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Whether `text`, which may be NULL, is exactly `digits` lower-case hexadecimal digits. */
+bool is_hexadecimal(const char *text, size_t digits);
+
+/* Whether `path`, which may be NULL, stays below the folder that it is joined to. */
+bool is_contained_path(const char *path);
+
+#endif
