@@ -61,3 +61,13 @@ size_t tenon_utf8_valid_length(const char *text, size_t length)
     }
     return valid;
 }
+
+size_t tenon_utf8_unfinished_length(const char *text, size_t length)
+{
+    for (size_t tail = 1; tail < 4 && tail <= length; tail++) {
+        bool complete = false;
+        if (tenon_utf8_prefix(text + length - tail, tail, &complete) == tail && !complete)
+            return tail;
+    }
+    return 0;
+}

@@ -17,4 +17,7 @@ size_t tenon_utf8_length(const char *text, size_t available);
 /* The length of the longest valid start of `text`. */
 size_t tenon_utf8_valid_length(const char *text, size_t length);
 
+/* How many bytes at the end of `text` begin a character that more bytes could complete. */
+size_t tenon_utf8_unfinished_length(const char *text, size_t length);
+
 #endif

@@ -1,0 +1,237 @@
+#include "sdk/arch/keys.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sdk/checked.h"
+
+#define MOST_SIZE (UINT32_C(1) << 24)
+#define CONFIG_PREFIX "config."
+#define METADATA_REMEDY "download or convert the model again"
+
+struct full_key {
+    char text[320];
+};
+
+void tenon_refuse(tenon_source *source, tenon_status code, const char *remedy, const char *cause_format, ...)
+{
+    tenon_fault fault;
+    va_list arguments;
+    va_start(arguments, cause_format);
+    tenon_fault_set_list(&fault, code, remedy, cause_format, arguments);
+    va_end(arguments);
+    source->api->fail(source, &fault);
+}
+
+bool tenon_failed(const tenon_source *source)
+{
+    return source->api->status(source) != TENON_OK;
+}
+
+bool tenon_is_hugging_face(const tenon_source *source)
+{
+    return source->api->format(source) == TENON_FORMAT_SAFETENSORS;
+}
+
+static struct full_key resolve(const tenon_source *source, const char *key)
+{
+    struct full_key full;
+    tenon_datum name;
+    if (key[0] == '.' && source->api->get_key(source, "general.architecture", 0, &name) &&
+        name.kind == TENON_DATUM_TEXT) {
+        snprintf(full.text, sizeof full.text, "%.*s%s", (int)tenon_min(name.text_len, 127), name.text, key);
+        return full;
+    }
+    if (strncmp(key, CONFIG_PREFIX, strlen(CONFIG_PREFIX)) == 0) {
+        snprintf(full.text, sizeof full.text, CONFIG_PREFIX "text_config.%s", key + strlen(CONFIG_PREFIX));
+        if (source->api->key_count(source, full.text) > 0)
+            return full;
+    }
+    snprintf(full.text, sizeof full.text, "%s", key);
+    return full;
+}
+
+uint64_t tenon_key_count(const tenon_source *source, const char *key)
+{
+    return source->api->key_count(source, resolve(source, key).text);
+}
+
+bool tenon_has_key(const tenon_source *source, const char *key)
+{
+    return tenon_key_count(source, key) > 0;
+}
+
+bool tenon_get_key(const tenon_source *source, const char *key, uint64_t index, tenon_datum *datum)
+{
+    return source->api->get_key(source, resolve(source, key).text, tenon_key_count(source, key) == 1 ? 0 : index,
+                                datum);
+}
+
+bool tenon_element_is(const tenon_source *source, const char *key, uint64_t index, const char *text)
+{
+    tenon_datum datum;
+    return tenon_get_key(source, key, index, &datum) && datum.kind == TENON_DATUM_TEXT &&
+           datum.text_len == strlen(text) && memcmp(datum.text, text, datum.text_len) == 0;
+}
+
+bool tenon_key_is(const tenon_source *source, const char *key, const char *text)
+{
+    return tenon_element_is(source, key, 0, text);
+}
+
+/* False if the fallback applies, or after a failure. */
+static bool get_number(tenon_source *source, const char *key, uint64_t index, bool required, double *number)
+{
+    tenon_datum datum;
+    const uint64_t count = tenon_key_count(source, key);
+    if (count == 0) {
+        if (required)
+            tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is missing",
+                         resolve(source, key).text);
+        return false;
+    }
+    if (!tenon_get_key(source, key, index, &datum)) {
+        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s has %u values, but needs at least %u",
+                     resolve(source, key).text, (uint32_t)count, (uint32_t)index + 1);
+        return false;
+    }
+    if (datum.kind == TENON_DATUM_TEXT) {
+        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is text, but must be a number",
+                     resolve(source, key).text);
+        return false;
+    }
+    *number = datum.kind == TENON_DATUM_REAL ? datum.real : (double)datum.integer;
+    return true;
+}
+
+static uint32_t read_whole(tenon_source *source, const char *key, uint64_t index, uint32_t least, uint32_t most,
+                           uint32_t fallback)
+{
+    double number = fallback;
+    if (!get_number(source, key, index, fallback == TENON_REQUIRED, &number) && tenon_failed(source))
+        return least;
+    if (number >= least && number <= most && number == floor(number))
+        return (uint32_t)number;
+    if (number == floor(number))
+        tenon_refuse(source, number > most ? TENON_ERR_LIMIT : TENON_ERR_DAMAGED, METADATA_REMEDY,
+                     "the key %s is %.0f, but must be from %u to %u", resolve(source, key).text, number, least, most);
+    else
+        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is not a whole number",
+                     resolve(source, key).text);
+    return least;
+}
+
+uint32_t tenon_count_element(tenon_source *source, const char *key, uint64_t index, uint32_t fallback)
+{
+    return read_whole(source, key, index, 0, UINT32_MAX, fallback);
+}
+
+uint32_t tenon_count_key(tenon_source *source, const char *key, uint32_t fallback)
+{
+    return tenon_count_element(source, key, 0, fallback);
+}
+
+uint32_t tenon_size_element(tenon_source *source, const char *key, uint64_t index, uint32_t fallback)
+{
+    return read_whole(source, key, index, 1, MOST_SIZE, fallback);
+}
+
+uint32_t tenon_size_key(tenon_source *source, const char *key, uint32_t fallback)
+{
+    return tenon_size_element(source, key, 0, fallback);
+}
+
+uint32_t tenon_heads_element(tenon_source *source, const char *key, uint64_t index, uint32_t fallback)
+{
+    return read_whole(source, key, index, 1, TENON_MOST_HEADS, fallback);
+}
+
+uint32_t tenon_block_count(tenon_source *source, uint32_t fallback)
+{
+    return read_whole(source, ".block_count", 0, 1, TENON_MOST_LAYERS, fallback);
+}
+
+float tenon_real_key(tenon_source *source, const char *key, float fallback)
+{
+    double number = 0;
+    if (!get_number(source, key, 0, isnan(fallback), &number))
+        return isnan(fallback) ? 1 : fallback;
+    if (number >= 0 && number <= FLT_MAX)
+        return (float)number;
+    tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is negative, infinite or NaN",
+                 resolve(source, key).text);
+    return 1;
+}
+
+bool tenon_flag_element(tenon_source *source, const char *key, uint64_t index, bool fallback)
+{
+    return read_whole(source, key, index, 0, 1, fallback) == 1;
+}
+
+bool tenon_flag_key(tenon_source *source, const char *key, bool fallback)
+{
+    return tenon_flag_element(source, key, 0, fallback);
+}
+
+void tenon_set_key(tenon_source *source, const char *key, const tenon_datum *elements, uint64_t count)
+{
+    source->api->set_key(source, resolve(source, key).text, elements, count);
+}
+
+static tenon_datum *allocate_elements(tenon_source *source, uint64_t count)
+{
+    return source->api->allocate(source, tenon_product(count, sizeof(tenon_datum)));
+}
+
+void tenon_set_counts(tenon_source *source, const char *key, const uint32_t *counts, uint64_t length)
+{
+    tenon_datum *elements = allocate_elements(source, length);
+    if (!elements)
+        return;
+    for (uint64_t i = 0; i < length; i++)
+        elements[i] = (tenon_datum){.kind = TENON_DATUM_INTEGER, .integer = counts[i], .real = counts[i]};
+    tenon_set_key(source, key, elements, length);
+}
+
+void tenon_set_count(tenon_source *source, const char *key, uint32_t count)
+{
+    tenon_set_counts(source, key, &count, 1);
+}
+
+void tenon_set_real(tenon_source *source, const char *key, double number)
+{
+    tenon_set_key(source, key, &(tenon_datum){.kind = TENON_DATUM_REAL, .real = number}, 1);
+}
+
+void tenon_set_flag(tenon_source *source, const char *key, bool flag)
+{
+    tenon_set_key(source, key, &(tenon_datum){.kind = TENON_DATUM_BOOL, .integer = flag}, 1);
+}
+
+void tenon_set_texts(tenon_source *source, const char *key, const char *const *texts, uint64_t length)
+{
+    tenon_datum *elements = allocate_elements(source, length);
+    if (!elements)
+        return;
+    for (uint64_t i = 0; i < length; i++)
+        elements[i] = (tenon_datum){.kind = TENON_DATUM_TEXT, .text = texts[i], .text_len = strlen(texts[i])};
+    tenon_set_key(source, key, elements, length);
+}
+
+void tenon_set_text(tenon_source *source, const char *key, const char *text)
+{
+    tenon_set_texts(source, key, &text, 1);
+}
+
+void tenon_copy_key(tenon_source *source, const char *from, const char *to)
+{
+    const uint64_t count = tenon_key_count(source, from);
+    tenon_datum *elements = count > 0 ? allocate_elements(source, count) : NULL;
+    if (!elements)
+        return;
+    const struct full_key full = resolve(source, from);
+    for (uint64_t i = 0; i < count; i++)
+        source->api->get_key(source, full.text, i, &elements[i]);
+    tenon_set_key(source, to, elements, count);
+}
