@@ -9,3 +9,12 @@ foreach(header IN LISTS host_headers)
     cmake_path(GET header FILENAME name)
     file(CREATE_LINK ${header} ${host_include}/tenon/${name} SYMBOLIC)
 endforeach()
+
+# find_package(tenon): the library, and the SDK as source, with the functions that build plugins from it.
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(tenonConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(DIRECTORY include/tenon DESTINATION include)
+install(DIRECTORY sdk DESTINATION share/tenon)
+install(DIRECTORY cmake/ DESTINATION lib/cmake/tenon)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tenonConfigVersion.cmake DESTINATION lib/cmake/tenon)
+install(EXPORT tenon NAMESPACE tenon:: FILE tenonTargets.cmake DESTINATION lib/cmake/tenon)

@@ -1,0 +1,15 @@
+/* Finding a source's architecture plugin, and letting it translate the source. */
+#ifndef TENON_CORE_ENGINE_ARCHITECTURE_H
+#define TENON_CORE_ENGINE_ARCHITECTURE_H
+
+#include "engine/runtime.h"
+
+tenon_status architecture_find(tenon_runtime *runtime, const tenon_source *source, struct arch_choice *choice,
+                               tenon_fault *fault);
+
+tenon_status architecture_translate(const struct arch_choice *choice, tenon_source *source, tenon_fault *fault);
+
+/* The plugin's own tokenizer, or NULL. */
+const tenon_tokenizer *architecture_tokenizer(const struct arch_choice *choice);
+
+#endif

@@ -1,0 +1,46 @@
+/* One step's share of the runs that are being evaluated. All its room is taken with the context. */
+#ifndef TENON_CORE_ENGINE_BATCH_H
+#define TENON_CORE_ENGINE_BATCH_H
+
+#include <tenon/context.h>
+
+#include "graph/executor.h"
+#include "state/sequences.h"
+
+struct batch {
+    tenon_arena arena;
+    const struct capacity *capacity;
+    struct sequences *sequences;
+    uint32_t position_axes;
+    uint32_t logit_count;
+
+    struct step_work work;
+    tenon_step step;
+    tenon_rows rows[ROW_SET_COUNT];
+    const tenon_rows *row_sets[ROW_SET_COUNT];
+
+    /* What the structs above point to. */
+    uint32_t *starts[ROW_SET_COUNT];
+    uint32_t *indices[ROW_SET_COUNT];
+    int32_t *inputs[INPUT_COUNT];
+    uint32_t *lengths;
+    uint32_t *read_slots;
+    uint32_t *write_slots;
+    const uint32_t **page_tables;
+    struct logit_read *reads;
+    struct sequence **members;
+};
+
+/* `batch` starts zeroed, must not move, and needs batch_free() either way. Keeps `capacity` and `sequences`. */
+tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct capacity *capacity,
+                          struct sequences *sequences, tenon_fault *fault);
+
+void batch_free(struct batch *batch);
+
+/* Moves as much as fits from the front of each run into the batch, and begins a step in its sequence.
+ * False if the runs are empty; otherwise one of the next two follows. */
+bool batch_fill(struct batch *batch, tenon_run *runs, uint32_t run_count);
+void batch_commit(struct batch *batch);
+void batch_abandon(struct batch *batch);
+
+#endif

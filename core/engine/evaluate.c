@@ -1,0 +1,147 @@
+/* Lengthening and shortening a context's sequences. */
+#include <inttypes.h>
+
+#include "engine/context.h"
+#include "engine/results.h"
+#include "model/source.h"
+#include "sdk/sized.h"
+#include "sdk/types/half.h"
+
+#define EXPONENT_BITS 0x7F800000U
+
+/* Without a branch in the loop, so that it costs little beside a step. */
+static bool are_finite(const float *numbers, size_t count)
+{
+    uint32_t suspects = 0;
+    for (size_t i = 0; i < count; i++)
+        suspects |= (tenon_bits_from_float(numbers[i]) & EXPONENT_BITS) == EXPONENT_BITS;
+    return suspects == 0;
+}
+
+static tenon_status run_batch(tenon_context *context, tenon_fault *fault)
+{
+    const struct batch *batch = &context->batch;
+    TENON_TRY(executor_run(&context->executor, &batch->work, fault));
+    for (uint32_t r = 0; r < batch->work.read_count; r++) {
+        if (!are_finite(batch->reads[r].to, (size_t)batch->reads[r].row_count * batch->logit_count))
+            return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+                              "%s gave logits that are NaN or infinite, so its weights are probably damaged",
+                              source_path(context->model->source));
+    }
+    return TENON_OK;
+}
+
+tenon_status context_step(tenon_context *context, tenon_run *runs, uint32_t run_count, bool *finished,
+                          tenon_fault *fault)
+{
+    *finished = !batch_fill(&context->batch, runs, run_count);
+    if (*finished)
+        return TENON_OK;
+    const tenon_status status = run_batch(context, fault);
+    if (status == TENON_OK)
+        batch_commit(&context->batch);
+    else
+        batch_abandon(&context->batch);
+    return status;
+}
+
+tenon_status context_check_run(const tenon_context *context, const tenon_run *run, tenon_fault *fault)
+{
+    const uint32_t limit = context->plan.capacity.length;
+    const uint64_t length = (uint64_t)context->sequences.list[run->sequence].length + run->token_count;
+    if (length > limit)
+        return tenon_fail(fault, TENON_ERR_LIMIT, "use a longer context (-c), or fewer tokens",
+                          "the sequence would have %" PRIu64 " tokens, but the context holds %u", length, limit);
+
+    const uint32_t logit_count = context->batch.logit_count;
+    for (uint32_t i = 0; i < run->token_count; i++) {
+        if ((uint32_t)run->tokens[i] >= logit_count)
+            return tenon_fail(fault, TENON_ERR_INVALID, "use ids from this model's own vocabulary",
+                              "the token id %d is out of range: the model has %u tokens, with ids from 0 to %u",
+                              run->tokens[i], logit_count, logit_count - 1);
+    }
+    return TENON_OK;
+}
+
+static tenon_status check_sequence(const tenon_context *context, uint32_t sequence, tenon_fault *fault)
+{
+    if (sequence >= context->plan.capacity.sequences)
+        return tenon_fail(fault, TENON_ERR_INVALID, "create the context with more sequences",
+                          "there is no sequence %u: the context has %u", sequence, context->plan.capacity.sequences);
+    if (context->sequences.list[sequence].claimed)
+        return tenon_fail(fault, TENON_ERR_BUSY, "free the reply first", "a reply is using sequence %u", sequence);
+    return TENON_OK;
+}
+
+/* Copies the host's run to the end of `context->runs`, which holds `count` so far. */
+static tenon_status accept_run(tenon_context *context, const void *given, uint32_t stride, uint32_t count,
+                               tenon_fault *fault)
+{
+    const char *remedy = "see tenon_run in <tenon/context.h>";
+    if (stride % sizeof(void *) != 0 || *(const uint32_t *)given > stride)
+        return tenon_fail(fault, TENON_ERR_INVALID, remedy, "a stride of %u bytes does not fit the runs", stride);
+    tenon_run run;
+    TENON_TRY(tenon_read_sized(&run, sizeof run, given, "tenon_run", fault));
+    TENON_TRY(check_sequence(context, run.sequence, fault));
+    for (uint32_t r = 0; r < count; r++) {
+        if (context->runs[r].sequence == run.sequence)
+            return tenon_fail(fault, TENON_ERR_INVALID, remedy, "two runs name sequence %u", run.sequence);
+    }
+    if ((run.token_count > 0 && !run.tokens) || (run.logit_rows > 0 && !run.logits))
+        return tenon_fail(fault, TENON_ERR_INVALID, remedy, "run %u has NULL for its tokens or its logits", count);
+    if (run.logit_rows > run.token_count)
+        return tenon_fail(fault, TENON_ERR_INVALID, remedy, "run %u wants %u rows of logits from %u tokens", count,
+                          run.logit_rows, run.token_count);
+    TENON_TRY(context_check_run(context, &run, fault));
+    context->runs[count] = run;
+    return TENON_OK;
+}
+
+static tenon_status evaluate(tenon_context *context, const tenon_run *runs, uint32_t run_count, uint32_t stride,
+                             tenon_fault *fault)
+{
+    for (uint32_t r = 0; r < run_count; r++)
+        TENON_TRY(accept_run(context, (const char *)runs + (size_t)r * stride, stride, r, fault));
+    for (bool finished = false; !finished;)
+        TENON_TRY(context_step(context, context->runs, run_count, &finished, fault));
+    return TENON_OK;
+}
+
+tenon_status tenon_evaluate(tenon_context *context, const tenon_run *runs, uint32_t run_count, uint32_t stride,
+                            tenon_error **error)
+{
+    if (!context || (!runs && run_count > 0))
+        return refuse_null(__func__, error);
+    tenon_fault fault = {0};
+    context_lock(context);
+    const tenon_status status = evaluate(context, runs, run_count, stride, &fault);
+    context_unlock(context);
+    return conclude(status, &fault, error);
+}
+
+uint32_t tenon_sequence_length(tenon_context *context, uint32_t sequence)
+{
+    if (!context || sequence >= context->plan.capacity.sequences)
+        return 0;
+    context_lock(context);
+    const uint32_t length = context->sequences.list[sequence].length;
+    context_unlock(context);
+    return length;
+}
+
+tenon_status tenon_sequence_truncate(tenon_context *context, uint32_t sequence, uint32_t length, uint32_t *kept,
+                                     tenon_error **error)
+{
+    if (!context)
+        return refuse_null(__func__, error);
+    tenon_fault fault = {0};
+    context_lock(context);
+    const tenon_status status = check_sequence(context, sequence, &fault);
+    if (status == TENON_OK) {
+        sequence_truncate(&context->sequences, &context->sequences.list[sequence], length);
+        if (kept)
+            *kept = context->sequences.list[sequence].length;
+    }
+    context_unlock(context);
+    return conclude(status, &fault, error);
+}

@@ -1,0 +1,196 @@
+/* The builder's handles and its sticky failure, and the course of a build. */
+#include "graph/builder.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/source.h"
+#include "sdk/shape.h"
+
+struct builder *builder_of(tenon_graph *graph)
+{
+    return graph->source->api->status(graph->source) == TENON_OK ? (struct builder *)graph : NULL;
+}
+
+void builder_report(struct builder *builder, tenon_fault *fault)
+{
+    if (builder->scope[0])
+        tenon_fault_locate(fault, "%s", builder->scope);
+    tenon_source *source = builder->public_part.source;
+    source->api->fail(source, fault);
+}
+
+void builder_fail(struct builder *builder, tenon_status code, const char *remedy, const char *format, ...)
+{
+    tenon_fault fault;
+    va_list arguments;
+    va_start(arguments, format);
+    tenon_fault_set_list(&fault, code, remedy, format, arguments);
+    va_end(arguments);
+    builder_report(builder, &fault);
+}
+
+static void fail_for_memory(struct builder *builder)
+{
+    tenon_fault fault;
+    tenon_fail_memory(&fault, "the model's graph");
+    builder_report(builder, &fault);
+}
+
+void *builder_copy(struct builder *builder, const void *from, uint64_t bytes)
+{
+    void *copy = tenon_arena_copy(&builder->graph->arena, from, bytes);
+    if (!copy)
+        fail_for_memory(builder);
+    return copy;
+}
+
+bool builder_append(struct builder *builder, tenon_bytes *array, const void *item, size_t item_bytes)
+{
+    const bool appended = tenon_bytes_append(array, item, item_bytes);
+    if (!appended)
+        fail_for_memory(builder);
+    return appended;
+}
+
+bool builder_check_shape(struct builder *builder, const tenon_shape *shape, uint64_t most_elements, const char *what)
+{
+    if (!shape || shape->rank > TENON_MAX_RANK) {
+        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "%s has no valid shape", what);
+        return false;
+    }
+    bool fits = tenon_shape_elements(shape) <= most_elements;
+    for (uint64_t axis = 0; axis < shape->rank; axis++)
+        fits = fits && shape->dims[axis] > 0 && shape->dims[axis] <= MOST_ROW_ELEMENTS;
+    if (!fits)
+        builder_fail(builder, TENON_ERR_LIMIT, "check the sizes in the file's metadata",
+                     "%s would be %s; dimensions run from 1 to %" PRIu64 ", and their product to %" PRIu64, what,
+                     tenon_shape_print(shape).text, MOST_ROW_ELEMENTS, most_elements);
+    return fits;
+}
+
+static const tenon_operand *describe(const tenon_graph *graph, tenon_value value)
+{
+    const tenon_bytes *handles = &((const struct builder *)graph)->handles;
+    if (value == TENON_NONE || value > handles->length / sizeof(tenon_operand *))
+        return NULL;
+    return ((const tenon_operand *const *)handles->data)[value - 1];
+}
+
+const tenon_operand *builder_operand(struct builder *builder, tenon_value value)
+{
+    const tenon_operand *operand = describe(&builder->public_part, value);
+    if (!operand)
+        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "%u is not a value of this graph", value);
+    return operand;
+}
+
+tenon_value builder_add_operand(struct builder *builder, tenon_operand operand)
+{
+    const size_t count = builder->handles.length / sizeof(tenon_operand *);
+    if (count == MOST_HANDLES) {
+        builder_fail(builder, TENON_ERR_LIMIT, "check the sizes in the file's metadata",
+                     "the graph has more than %u values", MOST_HANDLES);
+        return TENON_NONE;
+    }
+    operand.size = sizeof operand;
+    for (uint64_t axis = operand.shape.rank; axis < TENON_MAX_RANK; axis++)
+        operand.shape.dims[axis] = 0;
+    const tenon_operand *copy = builder_copy(builder, &operand, sizeof operand);
+    if (!copy || !builder_append(builder, &builder->handles, &copy, sizeof copy))
+        return TENON_NONE;
+    return (tenon_value)count + 1;
+}
+
+static void set_scope(tenon_graph *graph, const char *name)
+{
+    struct builder *builder = builder_of(graph);
+    const char *copy = builder && name ? builder_copy(builder, name, strlen(name)) : NULL;
+    if (copy)
+        builder->scope = copy;
+}
+
+static tenon_value reshape(tenon_graph *graph, tenon_value value, const tenon_shape *shape)
+{
+    struct builder *builder = builder_of(graph);
+    const tenon_operand *operand = builder ? builder_operand(builder, value) : NULL;
+    if (!operand || !builder_check_shape(builder, shape, MOST_ROW_ELEMENTS, "a reshaped value"))
+        return TENON_NONE;
+    if (operand->kind != TENON_OPERAND_VALUE || tenon_shape_elements(shape) != tenon_shape_elements(&operand->shape)) {
+        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY,
+                     "cannot reshape %s to %s: that needs a value, and as many elements",
+                     tenon_shape_print(&operand->shape).text, tenon_shape_print(shape).text);
+        return TENON_NONE;
+    }
+    tenon_operand reshaped = *operand;
+    reshaped.shape = *shape;
+    return builder_add_operand(builder, reshaped);
+}
+
+/* Other names are for the tables of later releases, so a plugin may publish them already. */
+static void publish(tenon_graph *graph, const char *name, tenon_value value)
+{
+    struct builder *builder = builder_of(graph);
+    const tenon_operand *operand = builder ? builder_operand(builder, value) : NULL;
+    if (!operand || !name || strcmp(name, "logits") != 0)
+        return;
+    if (operand->kind != TENON_OPERAND_VALUE || operand->type->id != TENON_TYPE_F32 || operand->shape.rank != 1)
+        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the logits must be an F32 value of one dimension");
+    builder->graph->logits = operand;
+}
+
+static const tenon_graph_api graph_api = {
+    .size = sizeof graph_api,
+    .scope = set_scope,
+    .input = declare_input,
+    .weight = declare_weight,
+    .constant = declare_constant,
+    .cache = declare_cache,
+    .recurrent_state = declare_recurrent_state,
+    .reshape = reshape,
+    .apply = apply_op,
+    .define_op = define_op,
+    .describe = describe,
+    .output = publish,
+};
+
+static void finish(struct builder *builder)
+{
+    struct graph *graph = builder->graph;
+    builder->scope = "";
+    if (!graph->logits)
+        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the graph has no output called \"logits\"");
+
+    graph->nodes = builder_copy(builder, builder->nodes.data, builder->nodes.length);
+    graph->node_count = (uint32_t)(builder->nodes.length / sizeof *graph->nodes);
+    graph->weights = builder_copy(builder, builder->weights.data, builder->weights.length);
+    graph->weight_count = (uint32_t)(builder->weights.length / sizeof *graph->weights);
+
+    const struct declared_state *declared = (const struct declared_state *)builder->states.data;
+    graph->state_count = (uint32_t)(builder->states.length / sizeof *declared);
+    tenon_state *states = tenon_arena_allocate(&graph->arena, graph->state_count, sizeof *states);
+    if (!states) {
+        fail_for_memory(builder);
+        return;
+    }
+    for (uint32_t i = 0; i < graph->state_count; i++)
+        states[i] = declared[i].state;
+    graph->states = states;
+}
+
+tenon_status graph_build(struct graph *graph, tenon_source *source, const tenon_arch *arch, const struct device *device,
+                         tenon_fault *fault)
+{
+    struct builder builder = {.public_part = {&graph_api, source}, .graph = graph, .device = device, .scope = ""};
+    graph->value_count = INPUT_COUNT;
+    arch->build(&builder.public_part);
+    if (builder_of(&builder.public_part))
+        finish(&builder);
+
+    tenon_bytes_free(&builder.handles);
+    tenon_bytes_free(&builder.nodes);
+    tenon_bytes_free(&builder.weights);
+    tenon_bytes_free(&builder.states);
+    tenon_bytes_free(&builder.ops);
+    return source_check(source, fault);
+}

@@ -1,0 +1,38 @@
+/* A plan made real: its buffers, its compiled segments, and the running of one step. */
+#ifndef TENON_CORE_GRAPH_EXECUTOR_H
+#define TENON_CORE_GRAPH_EXECUTOR_H
+
+#include "graph/plan.h"
+
+struct executor {
+    const struct network *network;
+    struct plan *plan;
+    tenon_buffer *state_buffers[MOST_DEVICES];
+    tenon_buffer *scratch_buffers[MOST_DEVICES];
+    void *staging;
+};
+
+/* Consecutive output rows, and where their logits go. */
+struct logit_read {
+    uint32_t first_row;
+    uint32_t row_count;
+    float *to;
+};
+
+struct step_work {
+    const tenon_step *step;
+    const int32_t *inputs[INPUT_COUNT];
+    const struct logit_read *reads;
+    uint32_t read_count;
+};
+
+/* The weights are loaded. `executor` starts zeroed, and needs executor_free() either way. */
+tenon_status executor_create(struct executor *executor, const struct network *network, struct plan *plan,
+                             tenon_fault *fault);
+
+void executor_free(struct executor *executor);
+
+/* Returns with every device idle, even after a failure. */
+tenon_status executor_run(const struct executor *executor, const struct step_work *work, tenon_fault *fault);
+
+#endif

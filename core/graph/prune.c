@@ -1,0 +1,147 @@
+/* Computing only what is wanted. A prompt needs logits for its last token alone, so whatever follows the last write
+ * of a state runs on that one row. */
+#include "graph/graph.h"
+#include "graph/standard_ops.h"
+#include "sdk/fault.h"
+#include "sdk/types/types.h"
+
+enum need { NEED_NONE, NEED_OUTPUT_ROWS, NEED_ALL_ROWS };
+
+struct pruning {
+    struct graph *graph;
+    uint8_t *needs;  /* by value */
+    uint32_t *taken; /* by value: its copy on the output rows, or 0 */
+    tenon_node **nodes;
+    uint32_t node_count;
+};
+
+static bool writes_state(const struct graph *graph, const tenon_node *node)
+{
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        const tenon_operand *input = node->inputs[i];
+        if (input->kind == TENON_OPERAND_STATE && graph->states[input->index].kind == TENON_STATE_RECURRENT)
+            return true;
+    }
+    return node->output->kind == TENON_OPERAND_STATE;
+}
+
+static enum need need_of(const struct pruning *pruning, const tenon_node *node)
+{
+    if (writes_state(pruning->graph, node))
+        return NEED_ALL_ROWS;
+    const enum need need = pruning->needs[node->output->index];
+    return need != NEED_NONE && (node->flags & TENON_OP_MIXES_ROWS) ? NEED_ALL_ROWS : need;
+}
+
+static void spread_needs(struct pruning *pruning)
+{
+    const struct graph *graph = pruning->graph;
+    pruning->needs[graph->logits->index] = NEED_OUTPUT_ROWS;
+    for (uint32_t input = 0; input < INPUT_COUNT; input++)
+        pruning->needs[input] = NEED_ALL_ROWS;
+
+    for (uint32_t n = graph->node_count; n-- > 0;) {
+        const tenon_node *node = graph->nodes[n];
+        const uint8_t need = (uint8_t)need_of(pruning, node);
+        if (node->output->kind == TENON_OPERAND_VALUE)
+            pruning->needs[node->output->index] = need;
+        for (uint32_t i = 0; i < node->input_count; i++) {
+            const tenon_operand *input = node->inputs[i];
+            if (input->kind == TENON_OPERAND_VALUE && pruning->needs[input->index] < need)
+                pruning->needs[input->index] = need;
+        }
+    }
+}
+
+static bool add_take_rows(struct pruning *pruning, const tenon_operand *value, const char *scope)
+{
+    struct take_rows {
+        tenon_node node;
+        const tenon_operand *inputs[2];
+        tenon_operand x, ids, output;
+    } *take = tenon_arena_allocate(&pruning->graph->arena, 1, sizeof *take);
+    if (!take)
+        return false;
+    take->x = *value;
+    take->ids = (tenon_operand){.size = sizeof take->ids,
+                                .kind = TENON_OPERAND_VALUE,
+                                .index = INPUT_OUTPUT_ROWS,
+                                .rows = TENON_ROWS_OUTPUTS,
+                                .type = tenon_type_by_id(TENON_TYPE_I32)};
+    take->output = *value;
+    take->output.index = pruning->graph->value_count++;
+    take->output.rows = TENON_ROWS_OUTPUTS;
+    take->inputs[0] = &take->x;
+    take->inputs[1] = &take->ids;
+    take->node = (tenon_node){.size = sizeof take->node,
+                              .op = OP_TAKE_ROWS,
+                              .scope = scope,
+                              .inputs = take->inputs,
+                              .input_count = 2,
+                              .output = &take->output};
+    pruning->nodes[pruning->node_count++] = &take->node;
+    pruning->taken[value->index] = take->output.index;
+    return true;
+}
+
+/* `value` may be NULL, from a copy that failed. */
+static bool move_value(struct pruning *pruning, tenon_operand *value, const char *scope)
+{
+    if (!value)
+        return false;
+    if (pruning->needs[value->index] == NEED_ALL_ROWS) {
+        if (!pruning->taken[value->index] && !add_take_rows(pruning, value, scope))
+            return false;
+        value->index = pruning->taken[value->index];
+    }
+    value->rows = TENON_ROWS_OUTPUTS;
+    return true;
+}
+
+static bool move_result(struct pruning *pruning, const tenon_operand **result, const char *scope)
+{
+    tenon_operand *copy = tenon_arena_copy(&pruning->graph->arena, *result, sizeof *copy);
+    *result = copy;
+    return move_value(pruning, copy, scope);
+}
+
+static bool move_node(struct pruning *pruning, tenon_node *node)
+{
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        if (node->inputs[i]->kind == TENON_OPERAND_VALUE &&
+            !move_value(pruning, graph_detach_input(pruning->graph, node, i), node->scope))
+            return false;
+    }
+    return move_result(pruning, &node->output, node->scope);
+}
+
+static bool prune(struct pruning *pruning)
+{
+    struct graph *graph = pruning->graph;
+    spread_needs(pruning);
+    for (uint32_t n = 0; n < graph->node_count; n++) {
+        tenon_node *node = graph->nodes[n];
+        const enum need need = need_of(pruning, node);
+        if (need == NEED_OUTPUT_ROWS && !move_node(pruning, node))
+            return false;
+        if (need != NEED_NONE)
+            pruning->nodes[pruning->node_count++] = node;
+    }
+    return move_result(pruning, &graph->logits, "");
+}
+
+tenon_status graph_prune(struct graph *graph, tenon_fault *fault)
+{
+    tenon_arena *arena = &graph->arena;
+    struct pruning pruning = {
+        .graph = graph,
+        .needs = tenon_arena_allocate(arena, graph->value_count, sizeof *pruning.needs),
+        .taken = tenon_arena_allocate(arena, graph->value_count, sizeof *pruning.taken),
+        .nodes = tenon_arena_allocate(arena, (uint64_t)graph->node_count + graph->value_count, sizeof *pruning.nodes),
+    };
+    if (!pruning.needs || !pruning.taken || !pruning.nodes || !prune(&pruning))
+        return tenon_fail_memory(fault, "the model's graph");
+    graph->nodes = pruning.nodes;
+    graph->node_count = pruning.node_count;
+    return TENON_OK;
+}

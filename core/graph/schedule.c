@@ -1,0 +1,170 @@
+#include "graph/schedule.h"
+
+#include "sdk/bytes.h"
+#include "sdk/checked.h"
+#include "sdk/shape.h"
+
+#define BEYOND_LAST_STAGE UINT32_MAX
+
+struct value_life {
+    uint32_t last_stage; /* that reads it */
+    uint32_t seen_until; /* one more than the latest stage that made it or has it as a port */
+    const struct port *origin;
+    const struct port *ports[MOST_DEVICES];
+};
+
+struct scheduler {
+    struct schedule *schedule;
+    const uint32_t *max_rows;
+    tenon_arena *arena;
+    struct value_life *lives;
+    tenon_bytes vacant;    /* of const struct port *: room that nothing reads any more */
+    tenon_bytes ports;     /* of const struct port *: the current stage's */
+    tenon_bytes transfers; /* of struct transfer: likewise */
+};
+
+static bool cut_stages(struct scheduler *scheduler, const struct network *network)
+{
+    const struct graph *graph = &network->graph;
+    const uint8_t *devices = network->placement.node_devices;
+    struct schedule *schedule = scheduler->schedule;
+    uint32_t count = 0;
+    for (uint32_t n = 0; n < graph->node_count; n++)
+        count += n == 0 || devices[n] != devices[n - 1];
+    schedule->stages = tenon_arena_allocate(scheduler->arena, count, sizeof *schedule->stages);
+    if (!schedule->stages)
+        return false;
+
+    for (uint32_t n = 0; n < graph->node_count; n++) {
+        if (n == 0 || devices[n] != devices[n - 1])
+            schedule->stages[schedule->stage_count++] =
+                (struct stage){.segment.nodes = (const tenon_node *const *)&graph->nodes[n], .device = devices[n]};
+        schedule->stages[schedule->stage_count - 1].segment.node_count++;
+
+        const tenon_node *node = graph->nodes[n];
+        for (uint32_t i = 0; i < node->input_count; i++) {
+            if (node->inputs[i]->kind == TENON_OPERAND_VALUE)
+                scheduler->lives[node->inputs[i]->index].last_stage = schedule->stage_count - 1;
+        }
+    }
+    scheduler->lives[graph->logits->index].last_stage = BEYOND_LAST_STAGE;
+    return true;
+}
+
+static uint64_t port_bytes(const struct scheduler *scheduler, const struct port *port)
+{
+    return port->row_bytes * scheduler->max_rows[port->rows];
+}
+
+/* Layers repeat, so room of exactly the right size is usually vacant. */
+static uint64_t find_room(struct scheduler *scheduler, const struct port *port)
+{
+    const struct port **vacant = (const struct port **)scheduler->vacant.data;
+    const size_t count = scheduler->vacant.length / sizeof *vacant;
+    for (size_t i = 0; i < count; i++) {
+        const struct port *old = vacant[i];
+        if (old->device == port->device && port_bytes(scheduler, old) == port_bytes(scheduler, port)) {
+            vacant[i] = vacant[count - 1];
+            tenon_bytes_truncate(&scheduler->vacant, (count - 1) * sizeof *vacant);
+            return old->port.offset;
+        }
+    }
+    return reserve_bytes(&scheduler->schedule->port_bytes[port->device], port_bytes(scheduler, port));
+}
+
+static const struct port *open_port(struct scheduler *scheduler, const tenon_operand *value, uint8_t device)
+{
+    struct port *port = tenon_arena_allocate(scheduler->arena, 1, sizeof *port);
+    if (!port)
+        return NULL;
+    *port = (struct port){.port = {.size = sizeof port->port, .value = value->index},
+                          .row_bytes = tenon_shape_elements(&value->shape) * value->type->block_bytes,
+                          .rows = value->rows,
+                          .device = device};
+    port->port.offset = find_room(scheduler, port);
+    scheduler->lives[value->index].ports[device] = port;
+    return port;
+}
+
+static bool import_value(struct scheduler *scheduler, const tenon_operand *value, uint32_t stage, uint8_t device)
+{
+    struct value_life *life = &scheduler->lives[value->index];
+    if (life->seen_until > stage)
+        return true;
+    life->seen_until = stage + 1;
+    if (!life->ports[device]) {
+        const struct transfer transfer = {.from = life->origin, .to = open_port(scheduler, value, device)};
+        if (!transfer.to || !tenon_bytes_append(&scheduler->transfers, &transfer, sizeof transfer))
+            return false;
+        uint64_t *staging_bytes = &scheduler->schedule->staging_bytes;
+        if (transfer.from)
+            *staging_bytes = tenon_max(*staging_bytes, port_bytes(scheduler, transfer.to));
+    }
+    return tenon_bytes_append(&scheduler->ports, &life->ports[device], sizeof life->ports[device]);
+}
+
+static bool export_value(struct scheduler *scheduler, const tenon_operand *value, uint32_t stage, uint8_t device)
+{
+    struct value_life *life = &scheduler->lives[value->index];
+    life->seen_until = stage + 1;
+    if (life->last_stage <= stage)
+        return true;
+    life->origin = open_port(scheduler, value, device);
+    return life->origin && tenon_bytes_append(&scheduler->ports, &life->origin, sizeof life->origin);
+}
+
+static bool vacate_ports(struct scheduler *scheduler, const tenon_segment *segment, uint32_t stage)
+{
+    for (uint32_t p = 0; p < segment->port_count; p++) {
+        const struct value_life *life = &scheduler->lives[segment->ports[p]->value];
+        for (uint32_t d = 0; d < MOST_DEVICES && life->last_stage == stage; d++) {
+            if (life->ports[d])
+                tenon_bytes_append(&scheduler->vacant, &life->ports[d], sizeof life->ports[d]);
+        }
+    }
+    return !scheduler->vacant.failed;
+}
+
+static bool connect_stage(struct scheduler *scheduler, uint32_t index)
+{
+    struct stage *stage = &scheduler->schedule->stages[index];
+    tenon_segment *segment = &stage->segment;
+    tenon_bytes_truncate(&scheduler->ports, 0);
+    tenon_bytes_truncate(&scheduler->transfers, 0);
+    for (uint32_t n = 0; n < segment->node_count; n++) {
+        const tenon_node *node = segment->nodes[n];
+        for (uint32_t i = 0; i < node->input_count; i++) {
+            if (node->inputs[i]->kind == TENON_OPERAND_VALUE &&
+                !import_value(scheduler, node->inputs[i], index, stage->device))
+                return false;
+        }
+        if (node->output->kind == TENON_OPERAND_VALUE && !export_value(scheduler, node->output, index, stage->device))
+            return false;
+    }
+    segment->ports = tenon_arena_copy(scheduler->arena, scheduler->ports.data, scheduler->ports.length);
+    segment->port_count = (uint32_t)(scheduler->ports.length / sizeof *segment->ports);
+    stage->transfers = tenon_arena_copy(scheduler->arena, scheduler->transfers.data, scheduler->transfers.length);
+    stage->transfer_count = (uint32_t)(scheduler->transfers.length / sizeof *stage->transfers);
+    return segment->ports && stage->transfers && vacate_ports(scheduler, segment, index);
+}
+
+tenon_status schedule_create(struct schedule *schedule, const struct network *network, const uint32_t *max_rows,
+                             tenon_arena *arena, tenon_fault *fault)
+{
+    struct scheduler scheduler = {
+        .schedule = schedule,
+        .max_rows = max_rows,
+        .arena = arena,
+        .lives = tenon_arena_allocate(arena, network->graph.value_count, sizeof *scheduler.lives),
+    };
+    bool made = scheduler.lives && cut_stages(&scheduler, network);
+    for (uint32_t s = 0; made && s < schedule->stage_count; s++)
+        made = connect_stage(&scheduler, s);
+    tenon_bytes_free(&scheduler.vacant);
+    tenon_bytes_free(&scheduler.ports);
+    tenon_bytes_free(&scheduler.transfers);
+    if (!made)
+        return tenon_fail_memory(fault, "the schedule");
+    schedule->logits = scheduler.lives[network->graph.logits->index].origin;
+    return TENON_OK;
+}

@@ -1,0 +1,136 @@
+/* Handing weights to their backends in bounded chunks, and letting go of the file's pages behind them. */
+#include "graph/weights.h"
+#include "model/source.h"
+#include "sdk/bytes.h"
+#include "sdk/checked.h"
+#include "sdk/shape.h"
+#include "sdk/tensor.h"
+#include "sdk/types/types.h"
+
+#define CHUNK_BYTES (UINT64_C(8) << 20)
+#define CHUNK_ROW_MULTIPLE 256 /* promised by tenon_backend.load_weight */
+
+struct loading {
+    const tenon_source *source;
+    const struct load_progress *progress;
+    tenon_bytes staging;
+    uint64_t done_bytes;
+    uint64_t total_bytes;
+};
+
+static uint64_t stored_bytes(const tenon_weight *weight)
+{
+    return tenon_type_bytes(weight->type, tenon_shape_elements(&weight->shape));
+}
+
+static tenon_status make_staging(struct loading *loading, uint64_t bytes, tenon_fault *fault)
+{
+    tenon_bytes_truncate(&loading->staging, 0);
+    return tenon_bytes_extend(&loading->staging, bytes) ? TENON_OK : tenon_fail_memory(fault, "loading the weights");
+}
+
+static void release_tensor(const tenon_source *source, const tenon_tensor *tensor)
+{
+    if (tensor->data)
+        source_release_pages(source, tensor->data, tenon_shape_rows(&tensor->shape) * tenon_row_bytes(tensor));
+    for (uint32_t i = 0; i < tensor->input_count; i++)
+        release_tensor(source, tensor->inputs[i]);
+}
+
+static tenon_status advance(struct loading *loading, uint64_t bytes, tenon_fault *fault)
+{
+    loading->done_bytes += bytes;
+    const struct load_progress *progress = loading->progress;
+    if (progress->report && progress->report(progress->user, loading->done_bytes, loading->total_bytes) != 0)
+        return tenon_fail(fault, TENON_ERR_CANCELLED, "create the context again", "loading was cancelled");
+    return TENON_OK;
+}
+
+/* `whole` is the weight's bytes, or NULL if its recipe has to make each chunk. */
+static tenon_status load_chunks(struct loading *loading, const struct placed_weight *placed, const char *whole,
+                                const struct device *device, tenon_fault *fault)
+{
+    const tenon_weight *weight = &placed->weight;
+    const tenon_shape *shape = &weight->shape;
+    const uint64_t row_bytes = tenon_type_bytes(weight->type, tenon_shape_width(shape));
+    const uint64_t matrix_rows = shape->rank >= 2 ? shape->dims[shape->rank - 2] : 1;
+    const uint64_t chunk_rows = tenon_round_up(tenon_divide_up(CHUNK_BYTES, row_bytes), CHUNK_ROW_MULTIPLE);
+
+    for (uint64_t first = 0; first < tenon_shape_rows(shape);) {
+        const uint64_t count = tenon_min(chunk_rows, matrix_rows - first % matrix_rows);
+        if (!whole) {
+            TENON_TRY(make_staging(loading, count * row_bytes, fault));
+            TENON_TRY(tenon_read_rows(placed->tensor, first, count, loading->staging.data, fault));
+        }
+        const char *rows = whole ? whole + first * row_bytes : loading->staging.data;
+        TENON_TRY(device_blame(device, device->backend->load_weight(device->handle, weight, first, count, rows, fault),
+                               fault));
+        source_release_pages(loading->source, rows, count * row_bytes);
+        TENON_TRY(advance(loading, count * row_bytes, fault));
+        first += count;
+    }
+    release_tensor(loading->source, placed->tensor);
+    return TENON_OK;
+}
+
+static tenon_status load_weight(struct loading *loading, const struct placed_weight *placed,
+                                const struct device *device, tenon_fault *fault)
+{
+    const tenon_weight *weight = &placed->weight;
+    const tenon_tensor *tensor = placed->tensor;
+    const bool same_rows =
+        weight->type->id == tensor->type->id && tenon_shape_width(&weight->shape) == tenon_shape_width(&tensor->shape);
+    if (weight->mapped || same_rows)
+        return load_chunks(loading, placed, weight->mapped, device, fault);
+
+    /* Only small weights are widened: norms and biases. */
+    TENON_TRY(make_staging(loading, stored_bytes(weight), fault));
+    TENON_TRY(tenon_read_floats(tensor, 0, tenon_shape_rows(&tensor->shape), (float *)loading->staging.data, fault));
+    return load_chunks(loading, placed, loading->staging.data, device, fault);
+}
+
+static tenon_status load_all(struct loading *loading, struct weights *weights, const struct devices *devices,
+                             tenon_fault *fault)
+{
+    for (uint32_t d = 0; d < devices->count; d++)
+        TENON_TRY(device_allocate(&devices->list[d], weights->owned_bytes[d], &weights->buffers[d], fault));
+    for (uint32_t w = 0; w < weights->count; w++) {
+        if (weights->placed[w].owned_bytes > 0)
+            loading->total_bytes += stored_bytes(&weights->placed[w].weight);
+    }
+    for (uint32_t w = 0; w < weights->count; w++) {
+        struct placed_weight *placed = &weights->placed[w];
+        if (placed->owned_bytes == 0)
+            continue;
+        placed->weight.buffer = weights->buffers[placed->device];
+        const tenon_status status = load_weight(loading, placed, &devices->list[placed->device], fault);
+        if (status != TENON_OK) {
+            tenon_fault_locate(fault, "while loading %s", placed->weight.name);
+            return status;
+        }
+    }
+    return TENON_OK;
+}
+
+tenon_status weights_load(struct weights *weights, const tenon_source *source, const struct devices *devices,
+                          const struct load_progress *progress, tenon_fault *fault)
+{
+    if (weights->loaded)
+        return TENON_OK;
+    struct loading loading = {.source = source, .progress = progress};
+    const tenon_status status = load_all(&loading, weights, devices, fault);
+    tenon_bytes_free(&loading.staging);
+    if (status != TENON_OK)
+        weights_unload(weights, devices);
+    weights->loaded = status == TENON_OK;
+    return status;
+}
+
+void weights_unload(struct weights *weights, const struct devices *devices)
+{
+    for (uint32_t w = 0; w < weights->count; w++)
+        weights->placed[w].weight.buffer = NULL;
+    for (uint32_t d = 0; d < devices->count; d++)
+        device_release(&devices->list[d], &weights->buffers[d]);
+    weights->loaded = false;
+}

@@ -1,0 +1,24 @@
+/* How much a context holds, and the pages and slots that this takes at worst. */
+#ifndef TENON_CORE_STATE_CAPACITY_H
+#define TENON_CORE_STATE_CAPACITY_H
+
+#include <tenon/plugin/tensor.h>
+
+#define PAGE_TOKENS 64
+
+struct capacity {
+    uint32_t length; /* of one sequence */
+    uint32_t sequences;
+    uint32_t step_tokens;
+    uint32_t step_outputs;
+    const tenon_type *kv_type;
+};
+
+uint32_t capacity_step_sequences(const struct capacity *capacity);
+
+/* For all sequences together, in a cache that keeps `window` tokens, or with 0 all. */
+uint32_t capacity_pages(const struct capacity *capacity, uint32_t window);
+
+uint32_t capacity_slots(const struct capacity *capacity);
+
+#endif
