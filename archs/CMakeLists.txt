@@ -1,0 +1,14 @@
+# Each architecture is its names (dialects and text) and its forward pass.
+function(add_bundled_arch name)
+    tenon_add_arch(${name} SERVES ${ARGN} SOURCES ${name}/names.c ${name}/forward.c)
+    install(TARGETS arch-${name} DESTINATION lib/tenon)
+endfunction()
+
+add_bundled_arch(llama llama mistral mixtral)
+add_bundled_arch(qwen3 qwen3 qwen3moe qwen3_moe)
+add_bundled_arch(qwen35moe qwen35 qwen35moe qwen3_5 qwen3_5_text qwen3_5_moe qwen3_5_moe_text)
+add_bundled_arch(gemma4 gemma4 gemma4_text)
+add_bundled_arch(gptoss gpt-oss gptoss gpt_oss)
+
+add_custom_target(bundled_plugins)
+add_dependencies(bundled_plugins backend-cpu arch-llama arch-qwen3 arch-qwen35moe arch-gemma4 arch-gptoss)

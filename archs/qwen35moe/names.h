@@ -1,0 +1,9 @@
+#ifndef TENON_ARCHS_QWEN35MOE_NAMES_H
+#define TENON_ARCHS_QWEN35MOE_NAMES_H
+
+#include "sdk/arch/arch.h"
+
+/* Turns any dialect into llama.cpp's, which is what the forward pass reads. */
+void translate(tenon_source *source);
+
+#endif
