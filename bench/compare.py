@@ -45,7 +45,7 @@ def list_contenders(options: argparse.Namespace) -> list[Contender]:
     """tenon comes first. Contenders that share a name are one peer with different settings."""
     work = f"-p {options.prompt} -n {options.generate} -r {options.repeats} -t {options.threads}".split()
     contenders = [Contender("tenon", [options.tenon, "bench", *work, "--device", "cpu", "--json"], read_tenon)]
-    peers: list[tuple[str, str | None, list[list[str]]]] = [
+    peers: list[tuple[str, str, list[list[str]]]] = [
         ("llama.cpp", options.llama_cpp, [[]]),
         ("ik_llama.cpp", options.ik, [["-rtr", "0"], ["-rtr", "1"]]),
     ]
@@ -111,8 +111,10 @@ def parse_options() -> argparse.Namespace:
     built = Path(__file__).resolve().parent.parent / "build" / "bin" / "tenon"
     parser.add_argument("models", nargs="+", type=Path, metavar="MODEL", help="a GGUF file")
     parser.add_argument("--tenon", default=str(built), metavar="PATH", help="default: build/bin/tenon")
-    parser.add_argument("--llama-cpp", metavar="PATH", help="llama.cpp's llama-bench")
-    parser.add_argument("--ik", metavar="PATH", help="ik_llama.cpp's llama-bench, run with and without -rtr")
+    parser.add_argument("--llama-cpp", default="", metavar="PATH", help="llama.cpp's llama-bench")
+    parser.add_argument(
+        "--ik", default="", metavar="PATH", help="ik_llama.cpp's llama-bench, run with and without -rtr"
+    )
     parser.add_argument("-p", "--prompt", type=positive, default=512, help="tokens of prompt (%(default)s)")
     parser.add_argument("-n", "--generate", type=positive, default=128, help="tokens to generate (%(default)s)")
     parser.add_argument("-r", "--repeats", type=positive, default=3, help="repeats within a run (%(default)s)")

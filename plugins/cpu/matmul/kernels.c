@@ -1,9 +1,22 @@
-/* The portable kernels, with loops of a fixed length that compilers turn into vector code. */
+/* The portable kernels, on the compiler's generic vectors. */
 #include "matmul/kernels.h"
 
-#include "sdk/checked.h"
+#include <string.h>
 
-#define DOT_LANES 16U
+/* A width that every processor has. */
+#define LANES 4U
+typedef float floats __attribute__((vector_size(LANES * sizeof(float))));
+
+#define PANEL_PARTS (PANEL_ROWS / LANES)
+#define DOT_CHAINS 4U
+#define TILE_VECTORS 2U
+
+static inline floats load(const float *numbers)
+{
+    floats vector;
+    memcpy(&vector, numbers, sizeof vector);
+    return vector;
+}
 
 static void interleave(const float *rows, uint32_t columns, float *panel)
 {
@@ -15,43 +28,48 @@ static void interleave(const float *rows, uint32_t columns, float *panel)
 
 static float dot(const float *a, const float *b, uint32_t count)
 {
-    float lanes[DOT_LANES] = {0};
+    floats totals[DOT_CHAINS] = {0};
     size_t i = 0;
-    for (; i + DOT_LANES <= count; i += DOT_LANES) {
-#pragma GCC unroll 16
-        for (size_t lane = 0; lane < DOT_LANES; lane++)
-            lanes[lane] += a[i + lane] * b[i + lane];
+    while (i + DOT_CHAINS * LANES <= count) {
+        for (size_t chain = 0; chain < DOT_CHAINS; chain++, i += LANES)
+            totals[chain] += load(a + i) * load(b + i);
     }
-    float sum = 0;
+    const floats total = (totals[0] + totals[1]) + (totals[2] + totals[3]);
+    float sum = (total[0] + total[1]) + (total[2] + total[3]);
     for (; i < count; i++)
         sum += a[i] * b[i];
-    for (size_t lane = 0; lane < DOT_LANES; lane++)
-        sum += lanes[lane];
     return sum;
 }
 
-static void add_float_run(const float *weights, const float *x, size_t columns, struct panel_sums *sums)
+SPECIALISED void multiply_tile(const struct panel *panel, const struct batch *batch, uint32_t member, uint32_t vectors,
+                               struct panel_sums *sums)
 {
-    float rows[PANEL_ROWS] = {0};
-    for (size_t column = 0; column < columns; column++) {
-#pragma GCC unroll 16
-        for (size_t row = 0; row < PANEL_ROWS; row++)
-            rows[row] += weights[column * PANEL_ROWS + row] * x[column];
+    const float *weights = (const float *)panel->data;
+    const void *x[TILE_VECTORS];
+    gather_chunks(batch, member, vectors, 0, x);
+    for (size_t first = 0; first < panel->columns; first += FLOAT_RUN_COLUMNS) {
+        floats totals[TILE_VECTORS][PANEL_PARTS] = {0};
+        for (size_t column = first; column < tenon_min(first + FLOAT_RUN_COLUMNS, panel->columns); column++) {
+            for (size_t vector = 0; vector < vectors; vector++) {
+                for (size_t part = 0; part < PANEL_PARTS; part++)
+                    totals[vector][part] +=
+                        load(weights + column * PANEL_ROWS + part * LANES) * ((const float *)x[vector])[column];
+            }
+        }
+        for (size_t vector = 0; vector < vectors; vector++) {
+            for (size_t row = 0; row < PANEL_ROWS; row++)
+                sums[member + vector].rows[row] += totals[vector][row / LANES][row % LANES];
+        }
     }
-    for (size_t row = 0; row < PANEL_ROWS; row++)
-        sums->rows[row] += rows[row];
 }
 
 static void multiply_floats(const struct panel *panel, const struct batch *batch, struct panel_sums *sums)
 {
-    const float *weights = (const float *)panel->data;
-    for (uint32_t member = 0; member < batch->count; member++) {
-        const float *x = batch_chunk(batch, member, 0);
-        for (size_t first = 0; first < panel->columns; first += FLOAT_RUN_COLUMNS) {
-            const size_t columns = tenon_min(FLOAT_RUN_COLUMNS, panel->columns - first);
-            add_float_run(weights + first * PANEL_ROWS, x + first, columns, &sums[member]);
-        }
-    }
+    uint32_t member = 0;
+    for (; member + TILE_VECTORS <= batch->count; member += TILE_VECTORS)
+        multiply_tile(panel, batch, member, TILE_VECTORS, sums);
+    for (; member < batch->count; member++)
+        multiply_tile(panel, batch, member, 1, sums);
 }
 
 bool has_large_codebook(const tenon_type *type)

@@ -59,6 +59,13 @@ static inline const void *batch_chunk(const struct batch *batch, uint32_t member
     return batch->data + chunk * batch->chunk_stride + batch->vectors[member] * batch->vector_stride;
 }
 
+SPECIALISED void gather_chunks(const struct batch *batch, uint32_t first, uint32_t count, uint32_t chunk,
+                               const void **chunks)
+{
+    for (uint32_t i = 0; i < count; i++)
+        chunks[i] = batch_chunk(batch, first + i, chunk);
+}
+
 struct panel {
     enum layout layout;
     uint32_t columns;

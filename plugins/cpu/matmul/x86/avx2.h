@@ -78,14 +78,6 @@ SPECIALISED void prefetch(const unsigned char *weights, size_t bytes, size_t dis
         __builtin_prefetch(weights + distance + offset);
 }
 
-SPECIALISED void gather_chunks(const struct batch *batch, uint32_t first, uint32_t count, uint32_t chunk,
-                               const void **chunks)
-{
-    UNROLLED
-    for (uint32_t i = 0; i < count; i++)
-        chunks[i] = batch_chunk(batch, first + i, chunk);
-}
-
 SPECIALISED void add_product(struct panel_sums *sums, size_t half, __m256 a, __m256 b)
 {
     float *rows = sums->rows + half * HALF_ROWS;

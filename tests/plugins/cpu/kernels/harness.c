@@ -179,7 +179,7 @@ static void time_case(const struct kernel_case *kernel)
 
 int main(int argc, char **argv)
 {
-    static const struct kernel_case *const lists[] = {vector_cases};
+    static const struct kernel_case *const lists[] = {vector_cases, matmul_cases};
     const bool timed = argc > 1 && strcmp(argv[1], "--time") == 0;
     const char *wanted = argc > 1 + timed ? argv[1 + timed] : "";
 

@@ -31,6 +31,7 @@ struct kernel_case {
 
 /* Each list ends in a case without a name, and is named in harness.c. */
 extern const struct kernel_case vector_cases[];
+extern const struct kernel_case matmul_cases[];
 
 /* `typical` when timed, else from 1 to `most`. */
 uint32_t trial_size(struct trial *trial, uint32_t most, uint32_t typical);

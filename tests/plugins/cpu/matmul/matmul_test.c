@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sdk/fault.h"
 #include "sdk/types/types.h"
 #include "trial.h"
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* The standard types that weights come in; NULL past the last. */
 static const tenon_type *weight_type(uint32_t index)
@@ -32,7 +31,7 @@ static void try_every_type(struct trial_plan plan)
     for (uint32_t i = 0; (plan.types[0] = weight_type(i)); i++) {
         plan.inputs = awkward_inputs(plan.types[0]);
         plan.outputs = 19;
-        for (size_t j = 0; j < COUNT(row_counts); j++) {
+        for (size_t j = 0; j < TENON_COUNT(row_counts); j++) {
             plan.rows = row_counts[j];
             try_matmul(&plan);
         }
@@ -72,9 +71,10 @@ static void try_every_family(struct trial_plan plan)
 {
     const uint32_t inputs = plan.inputs;
     plan.activations = ACTIVATIONS_EXACT;
-    for (size_t i = 0; i < COUNT(one_of_each_family); i++) {
+    for (size_t i = 0; i < TENON_COUNT(one_of_each_family); i++) {
         plan.types[0] = tenon_type_by_id(one_of_each_family[i]);
-        plan.types[1] = plan.gated ? tenon_type_by_id(one_of_each_family[(i + 1) % COUNT(one_of_each_family)]) : NULL;
+        plan.types[1] =
+            plan.gated ? tenon_type_by_id(one_of_each_family[(i + 1) % TENON_COUNT(one_of_each_family)]) : NULL;
         plan.inputs = inputs ? inputs : plan.types[0]->block_weights;
         try_matmul(&plan);
     }
@@ -83,7 +83,7 @@ static void try_every_family(struct trial_plan plan)
 Test(matmul, takes_any_number_of_outputs)
 {
     static const uint32_t counts[] = {1, 5, 15, 16, 17, 256, 531};
-    for (size_t i = 0; i < COUNT(counts); i++) {
+    for (size_t i = 0; i < TENON_COUNT(counts); i++) {
         try_every_family((struct trial_plan){.outputs = counts[i], .rows = 1});
         try_every_family((struct trial_plan){.outputs = counts[i], .rows = 9});
     }
@@ -111,7 +111,7 @@ Test(matmul, gates_one_type_by_another)
 Test(matmul, routes_rows_to_experts)
 {
     static const uint32_t row_counts[] = {1, 7, 110};
-    for (size_t i = 0; i < COUNT(row_counts); i++) {
+    for (size_t i = 0; i < TENON_COUNT(row_counts); i++) {
         struct trial_plan plan = {.outputs = 19, .inputs = 256, .rows = row_counts[i], .experts = 5, .choices = 3};
         plan.bias = plan.gated = true;
         try_every_family(plan);

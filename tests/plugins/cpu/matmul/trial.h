@@ -2,8 +2,8 @@
 #ifndef TENON_TESTS_CPU_MATMUL_TRIAL_H
 #define TENON_TESTS_CPU_MATMUL_TRIAL_H
 
-#include "inputs.h"
 #include "matmul/matmul.h"
+#include "plugins/cpu/kernels/matmul_inputs.h"
 
 /* Zero means one thread, the best instruction set, a plain matrix, and nothing added. */
 struct trial_plan {

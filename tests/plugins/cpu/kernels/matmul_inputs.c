@@ -1,4 +1,4 @@
-#include "inputs.h"
+#include "matmul_inputs.h"
 
 #include <math.h>
 #include <stdbool.h>

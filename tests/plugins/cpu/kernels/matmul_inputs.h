@@ -1,6 +1,6 @@
 /* Weights of any type, and activations, for checking matrix products. */
-#ifndef TENON_TESTS_CPU_MATMUL_INPUTS_H
-#define TENON_TESTS_CPU_MATMUL_INPUTS_H
+#ifndef TENON_TESTS_CPU_KERNELS_MATMUL_INPUTS_H
+#define TENON_TESTS_CPU_KERNELS_MATMUL_INPUTS_H
 
 #include <stddef.h>
 

@@ -1,0 +1,3 @@
+find_program(PYTEST NAMES pytest-3 pytest)
+add_test(NAME bench COMMAND ${PYTEST} -q ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(bench PROPERTIES ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 DISABLED $<NOT:$<BOOL:${PYTEST}>>)
