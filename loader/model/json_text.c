@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/json_nul.h"
 #include "model/limits.h"
 #include "sdk/bytes.h"
 
@@ -17,6 +18,7 @@ struct mender {
     size_t at;
     size_t copied;
     uint64_t value_count; /* near enough: the commas and the opening brackets */
+    bool has_nul;
     tenon_bytes mended;
 };
 
@@ -47,7 +49,11 @@ static bool is_surrogate(const struct mender *mender, size_t at, const char *sec
 
 static void mend_escape(struct mender *mender)
 {
-    if (!is_surrogate(mender, mender->at, "89abcdefABCDEF"))
+    const bool is_nul = is_at(mender, "\\u0000");
+    mender->has_nul |= is_nul;
+    if (is_nul)
+        replace(mender, ESCAPE_BYTES, DISGUISED_NUL);
+    else if (!is_surrogate(mender, mender->at, "89abcdefABCDEF"))
         mender->at += 2;
     else if (is_surrogate(mender, mender->at, "89abAB") && is_surrogate(mender, mender->at + ESCAPE_BYTES, "cdefCDEF"))
         mender->at += 2 * ESCAPE_BYTES;
@@ -115,10 +121,11 @@ static tenon_status parse(const char *path, const struct mender *mender, size_t 
                           "%s has about %" PRIu64 " JSON values, and the limit is %" PRIu64, path, mender->value_count,
                           MOST_JSON_VALUES);
     json_error_t error = {0};
-    json_t *value = json_loadb(mender->text, mender->length, flags | JSON_ALLOW_NUL | JSON_DECODE_ANY, &error);
+    json_t *value = json_loadb(mender->text, mender->length, flags | JSON_DECODE_ANY, &error);
     if (json_is_object(value)) {
-        *object = value;
-        return TENON_OK;
+        *object = mender->has_nul ? json_nul_reveal(value) : json_incref(value);
+        json_decref(value);
+        return *object ? TENON_OK : tenon_fail_memory(fault, path);
     }
     if (value) {
         json_decref(value);

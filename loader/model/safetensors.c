@@ -76,6 +76,9 @@ static tenon_status read_entries(struct store *store, const struct stored_file *
     for (void *member = json_object_iter(header); member; member = json_object_iter_next(header, member)) {
         struct stored_tensor *stored = &tensors[count++];
         stored->tensor.name = json_object_iter_key(member);
+        if (strlen(stored->tensor.name) != json_object_iter_key_len(member))
+            return tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_DOWNLOAD,
+                              "%s is damaged: a tensor's name has a NUL after \"%s\"", file->path, stored->tensor.name);
         TENON_TRY(read_entry(store, file->path, json_object_iter_value(member), data_start, stored, fault));
     }
     return layout_add_tensors(store, file, tensors, count, fault);

@@ -6,6 +6,7 @@
 #include "json_report.h"
 #include "plugin/open.h"
 #include "plugin/refusals.h"
+#include "sdk/os/file.h"
 
 tenon_status registry_choose_arch(struct registry *registry, const char *architecture, struct arch_choice *choice,
                                   tenon_fault *fault)
@@ -33,9 +34,10 @@ tenon_status registry_choose_arch(struct registry *registry, const char *archite
 
 static json_t *describe_folder(const struct folder *folder)
 {
+    const bool is_there = folder->path[0] == '/' && tenon_path_kind(folder->path) == TENON_PATH_FOLDER;
     json_t *report = report_set(json_object(), "path", report_string(folder->path));
     report = report_set(report, "origin", report_string(folder->origin));
-    report = report_set(report, "found", json_boolean(!folder->reason));
+    report = report_set(report, "found", json_boolean(is_there));
     return report_set(report, "reason", report_string(folder->reason));
 }
 

@@ -14,7 +14,7 @@ static void write_folder(void)
 {
     write_json("m/config.json", "{'model_type': 'quokka', 'a': {'b': [1, 2.5], 'c': [{'d': NaN}, '\\ud83d']},"
                                 "'e': 1000000000000000019884624838656}");
-    write_json("m/generation_config.json", "{'do_sample': false, 'top_k': 5}");
+    write_json("m/generation_config.json", "{'do_sample': false, 'top_k': 5, '\\u0000': ['\\u0000']}");
     write_json("m/model.safetensors.index.json", "{'weight_map': {'a': 'one', 'b': 'two', 'c': 'two'}}");
     write_one_weight("m/one", "a", 1);
     write_safetensors("m/two",
@@ -76,8 +76,10 @@ static bool opens(const char *path)
 static void mutate(char *bytes, size_t length, uint64_t *seed)
 {
     static const uint64_t extremes[] = {0, 1, 9, 0xFFFF, UINT32_MAX, INT64_MAX, UINT64_MAX - 31, UINT64_MAX};
-    const size_t at = random_below(seed, (uint32_t)length);
-    const size_t from = random_below(seed, (uint32_t)length);
+    if (length == 0)
+        return;
+    const size_t at = random_bits(seed) % length;
+    const size_t from = random_bits(seed) % length;
     const size_t count = tenon_min(1 + random_below(seed, 8), length - tenon_max(at, from));
     switch (random_below(seed, 3)) {
     case 0:

@@ -136,6 +136,7 @@ Test(folders, a_wrong_safetensors_header_is_refused)
         {"'shape':[4294967296,4294967296],'data_offsets':[0,0]}", "is given 0"},
         {"'shape':[2],'data_offsets':[0,8]},'b':{'dtype':'U8','shape':[1],'data_offsets':[7,8]}", "overlap"},
         {"'shape':[1],'data_offsets':[0,4]},'a':{}", "duplicate"},
+        {"'shape':[1],'data_offsets':[0,4]},'b\\u0000c':{}", "NUL after \"b\""},
     };
     write_config();
     for (size_t index = 0; index < TENON_COUNT(cases); index++) {

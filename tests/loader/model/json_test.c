@@ -48,6 +48,18 @@ Test(json, replaces_half_a_surrogate_pair)
     check_text("\U0001F600 \uFFFD \uFFFD \\ud83d");
 }
 
+Test(json, keeps_a_nul_in_a_key_or_a_string)
+{
+    write_json("a.json", "{'vocab': {'\\u0000': 1, '': 2, 'x\\u0000y': ['\\u0000\\u0000']}, 'a': '\\\\u0000'}");
+    json_t *object = read_json();
+    const json_t *vocab = json_object_get(object, "vocab");
+    cr_assert_eq(json_integer_value(json_object_getn(vocab, "\0", 1)), 1);
+    cr_assert_eq(json_integer_value(json_object_get(vocab, "")), 2);
+    cr_assert_eq(json_string_length(json_array_get(json_object_getn(vocab, "x\0y", 3), 0)), 2);
+    json_decref(object);
+    check_text("\\u0000");
+}
+
 Test(json, takes_the_encodings_that_editors_save)
 {
     write_json("a.json", "\xEF\xBB\xBF{'a':\r\n'\u00E9\U0001F600'}");

@@ -27,6 +27,7 @@ add_fake(backend soft SERVES soft PRIORITY 30 DEFINES FAMILY="soft" DEVICES=1 FL
 
 # A library with no manifest. With no search path, it is also the library that arch-fake-unlinked misses.
 add_library(fake-library SHARED fakes/library.c)
+target_link_libraries(fake-library PRIVATE tenon_sdk)
 set_target_properties(fake-library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${fakes_folder})
 target_link_libraries(arch-fake-unlinked PRIVATE -Wl,--no-as-needed fake-library)
 set_target_properties(arch-fake-unlinked PROPERTIES SKIP_BUILD_RPATH ON)

@@ -1,4 +1,6 @@
+#include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <criterion/criterion.h>
@@ -36,6 +38,8 @@ Test(search, goes_from_the_host_to_the_library)
     cr_assert_eq(json_array_size(folders), 7);
     cr_assert_str_eq(text_at(folders, 3, "origin"), "TENON_PLUGIN_PATH");
     assert_mentions(text_at(folders, 3, "reason"), "searched already");
+    cr_assert(json_is_true(json_object_get(json_array_get(folders, 3), "found")));
+    cr_assert(json_is_false(json_object_get(json_array_get(folders, 6), "found")));
     assert_mentions(text_at(folders, 6, "path"), "/tests/bin/tenon");
     json_decref(report);
 }
@@ -57,6 +61,20 @@ Test(search, never_looks_in_the_working_directory)
     assert_mentions(text_at(json_object_get(report, "folders"), 2, "reason"), "empty");
     assert_mentions(heard_notices(), "near (TENON_PLUGIN_PATH)*relative*near/tenon/plugins (user)");
     json_decref(report);
+}
+
+Test(search, a_library_knows_its_folder_after_the_working_directory_changes)
+{
+    install("libfake-library", "lib/copy.so");
+    cr_assert_eq(chdir(scratch_file("lib")), 0);
+    void *library = dlopen("./copy.so", RTLD_NOW);
+    cr_assert(library && chdir("..") == 0);
+    write_scratch_text("copy.so", "a decoy");
+
+    bool (*is_in)(const char *) = NULL;
+    void *symbol = dlsym(library, "fake_library_is_in");
+    memcpy(&is_in, &symbol, sizeof is_in);
+    cr_assert(is_in("/lib"));
 }
 
 Test(search, reports_odd_paths)
