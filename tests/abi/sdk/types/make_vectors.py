@@ -22,7 +22,7 @@ def random_bytes(seed: int, count: int) -> NDArray[np.uint8]:
     bits = np.uint64(seed) + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return (bits ^ (bits >> np.uint64(31))).astype(np.uint8)
+    return np.asarray(bits ^ (bits >> np.uint64(31)), dtype=np.uint64).astype(np.uint8)
 
 
 def checksum(weights: NDArray[np.float32]) -> int:
