@@ -88,10 +88,10 @@ class Reference:
         return rows
 
     def perplexity(self, text: str) -> float:
-        """Each window starts afresh, and every token but its first is scored."""
+        """The text begins with BOS if the model adds one. Each window starts afresh; its first token is not scored."""
         losses = [
             torch.nn.functional.cross_entropy(self.logits(window.tolist())[:-1], window[1:], reduction="none")
-            for window in torch.split(torch.tensor(self.tokenize(text)), WINDOW)
+            for window in torch.split(torch.tensor(self.tokenizer.encode(text)), WINDOW)
         ]
         return math.exp(torch.cat(losses).double().mean())
 
