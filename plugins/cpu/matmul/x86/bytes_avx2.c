@@ -246,6 +246,7 @@ SPECIALISED void multiply(enum layout layout, const struct panel *panel, const s
         for (uint32_t member = 0; member < tiled; member += TILE_VECTORS) {
             struct tile tile = {format, packed, &unpacked, TILE_VECTORS, .sums = &sums[member]};
             gather_chunks(batch, member, TILE_VECTORS, chunk, tile.x);
+            prefetch_next_tile(batch, member, TILE_VECTORS, chunk, sizeof(struct super_chunk));
             multiply_tile(&tile, slices);
         }
         for (uint32_t member = tiled; member < batch->count; member++) {

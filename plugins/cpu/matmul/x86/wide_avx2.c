@@ -137,6 +137,7 @@ SPECIALISED void multiply(enum layout layout, const struct panel *panel, const s
         for (uint32_t member = 0; member < tiled; member += TILE_VECTORS) {
             const void *x[TILE_VECTORS];
             gather_chunks(batch, member, TILE_VECTORS, chunk, x);
+            prefetch_next_tile(batch, member, TILE_VECTORS, chunk, sizeof(struct wide_chunk));
 #pragma GCC unroll 1
             for (size_t slice = 0; slice < slices; slice++) {
                 prefetch_for_slice(format, packed, slice, TILE_VECTORS);

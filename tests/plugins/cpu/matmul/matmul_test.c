@@ -225,8 +225,9 @@ Test(matmul, takes_types_from_plugins_with_blocks_of_any_size)
 
 Test(matmul, packs_within_five_percent_of_the_file)
 {
-    for (uint32_t i = 0; weight_type(i); i++) {
-        struct matrix matrix = {weight_type(i), 3, 1001, 1024, .isa = isa_detect()};
+    const tenon_type *type = NULL;
+    for (uint32_t i = 0; (type = weight_type(i)); i++) {
+        struct matrix matrix = {type, 3, 1001, 1024, .isa = isa_detect()};
         matrix.layout = matrix_choose_layout(&matrix);
         const uint64_t stored = tenon_type_bytes(matrix.type, UINT64_C(3) * 1001 * 1024);
         cr_expect(matrix_bytes(&matrix) <= stored + stored / 20, "%s", matrix.type->name);
