@@ -26,6 +26,7 @@ struct value access_member(struct render *render, struct value subject, struct v
     if (subject.kind == VALUE_LOOP)
         return loop_attribute(render, subject, name);
     const struct builtin *methods = methods_of(subject);
+    render_spend(render, methods == jinja_string_methods ? 3 : 1);
     const struct builtin *method = methods ? builtin_find(methods, name) : NULL;
     if (!method)
         return value_of_kind(VALUE_ABSENT);

@@ -35,7 +35,9 @@ static struct value method_get(struct render *render, const struct call *call)
 
 static struct value method_view(struct render *render, const struct call *call)
 {
-    return list_as(dict_list(render, call->subject, call->variant), VALUE_VIEW);
+    struct value view = list_as(dict_list(render, call->subject, call->variant), VALUE_VIEW);
+    view.part = (uint8_t)call->variant;
+    return view;
 }
 
 const struct builtin jinja_sequence_methods[] = {

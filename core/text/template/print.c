@@ -84,6 +84,8 @@ static void print_items(struct render *render, struct value *out, struct value i
 
 void print_repr(struct render *render, struct value *out, struct value value)
 {
+    static const char *const view_openers[] = {
+        [DICT_KEYS] = "dict_keys([", [DICT_VALUES] = "dict_values([", [DICT_ITEMS] = "dict_items(["};
     if (!render_enter(render))
         return;
     switch (value.kind) {
@@ -113,11 +115,16 @@ void print_repr(struct render *render, struct value *out, struct value value)
     case VALUE_NAMESPACE:
         print_items(render, out, value.items[0], "<Namespace {", "}>");
         break;
+    case VALUE_VIEW:
+        print_items(render, out, value, view_openers[value.part], "])");
+        break;
+    case VALUE_GENERATOR:
+    case VALUE_FUNCTION:
+        /* Python adds the object's address. */
+        string_append_text(render, out, value.kind == VALUE_FUNCTION ? "<function>" : "<generator>");
+        break;
     default:
-        /* Python describes the object here, mostly by its address. */
-        string_append_text(render, out, "<");
-        string_append_text(render, out, value_type_name(value));
-        string_append_text(render, out, ">");
+        render_fail(render, TENON_ERR_UNSUPPORTED, "printing a %s is not supported", value_type_name(value));
     }
     render_leave(render);
 }

@@ -24,11 +24,12 @@ tenon_status prompt_render_within(const struct chat_template *chat_template, jso
 {
     struct render render = {
         .fault = fault,
-        .max_steps = budget.steps,
+        .step_ceiling = budget.steps,
         .max_heap_bytes = budget.memory_bytes,
         .output = value_string(""),
     };
     tenon_arena tree = {0};
+    render_grant(&render, TEMPLATE_BASE_STEPS);
     render.globals = request_variables(&render, chat_template, request);
     execute_block(&render, syntax_parse(&render, &tree, chat_template->source, chat_template->source_length), NULL);
 

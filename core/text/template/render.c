@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "sdk/checked.h"
+
 static const char *remedy_for(const struct render *render, tenon_status code)
 {
     switch (code) {
@@ -34,6 +36,11 @@ struct value render_fail(struct render *render, tenon_status code, const char *f
 struct value render_fail_memory(struct render *render)
 {
     return render_fail(render, TENON_ERR_NO_MEMORY, "out of memory for rendering the prompt");
+}
+
+void render_grant(struct render *render, uint64_t steps)
+{
+    render->max_steps = tenon_min(tenon_sum(render->max_steps, steps), render->step_ceiling);
 }
 
 void render_fail_steps(struct render *render)

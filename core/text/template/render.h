@@ -31,6 +31,7 @@ struct render {
     uint32_t depth;
     uint64_t steps;
     uint64_t max_steps;
+    uint64_t step_ceiling; /* what render_grant() can raise `max_steps` to */
 
     struct block *blocks; /* newest first */
     uint64_t block_count; /* ever allocated */
@@ -50,6 +51,8 @@ struct render {
 struct value render_fail(struct render *render, tenon_status code, const char *format, ...) TENON_PRINTF(3, 4);
 struct value render_fail_memory(struct render *render);
 void render_fail_steps(struct render *render);
+
+void render_grant(struct render *render, uint64_t steps);
 
 static inline bool render_ok(const struct render *render)
 {

@@ -25,6 +25,7 @@ static struct value import_json(struct render *render, json_t *json, enum place 
 static struct value import_text(struct render *render, const char *bytes, size_t length)
 {
     struct value text = value_string("");
+    render_grant(render, length * TEMPLATE_STEPS_PER_BYTE);
     string_append_bytes(render, &text, bytes, length, true);
     return text;
 }
@@ -209,6 +210,7 @@ static void define(struct render *render, struct value *entries, const char *nam
 struct value request_variables(struct render *render, const struct chat_template *chat_template, json_t *request)
 {
     check_request(render, request);
+    render_grant(render, json_array_size(json_object_get(request, "messages")) * TEMPLATE_STEPS_PER_MESSAGE);
     struct value entries = value_of_kind(VALUE_LIST);
     define(render, &entries, "messages", import_json(render, json_object_get(request, "messages"), MESSAGES));
     define(render, &entries, "tools", import_json(render, json_object_get(request, "tools"), ELSEWHERE));

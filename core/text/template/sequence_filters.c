@@ -98,7 +98,11 @@ static struct value apply_named(struct render *render, const struct arguments *g
     if (!builtin)
         return builtin_refuse(render, is_test ? "test" : "filter", name);
     const struct arguments rest = {list_part(given->positional, at + 1, given->positional.length), given->named};
-    return builtin_call(render, builtin, subject, &rest);
+    if (!render_enter(render))
+        return subject;
+    const struct value result = builtin_call(render, builtin, subject, &rest);
+    render_leave(render);
+    return result;
 }
 
 static struct value filter_map(struct render *render, const struct call *call)

@@ -33,6 +33,7 @@ struct value {
     uint8_t kind;
     bool markup;    /* a string that went through `safe`, and so escapes what is added to it */
     bool requested; /* a number from the request; strings keep a mark for each byte in their block */
+    uint8_t part;   /* a view's enum dict_part */
     uint32_t length;
     union {
         int64_t integer;

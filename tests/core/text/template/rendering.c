@@ -1,0 +1,68 @@
+#include "rendering.h"
+
+#include <string.h>
+
+#include <criterion/criterion.h>
+
+#include "support/paths.h"
+
+struct chat_template template_from(const char *source)
+{
+    return (struct chat_template){source, strlen(source), "<s>", "</s>"};
+}
+
+json_t *parse_json(const char *text)
+{
+    json_error_t error;
+    json_t *json = json_loads(text, JSON_ALLOW_NUL | JSON_DECODE_ANY, &error);
+    cr_assert_not_null(json, "%s", error.text);
+    return json;
+}
+
+const char *suite_file(const char *name)
+{
+    return source_file(format_text("tests/core/text/template/%s", name));
+}
+
+json_t *load_suite_json(const char *name)
+{
+    return parse_json(read_whole_file(suite_file(name), NULL));
+}
+
+const char *expect_text(const char *source, json_t *request)
+{
+    const struct chat_template chat_template = template_from(source);
+    struct prompt prompt = {0};
+    tenon_fault fault = {0};
+    cr_assert_eq(prompt_render(&chat_template, request, &prompt, &fault), TENON_OK, "%.200s: %s", source, fault.cause);
+    const char *text = format_text("%s", tenon_bytes_string(&prompt.text));
+    prompt_free(&prompt);
+    json_decref(request);
+    return text;
+}
+
+void expect_fault(const char *source, json_t *request, tenon_status code, const char *part_of_cause)
+{
+    const struct chat_template chat_template = template_from(source);
+    struct prompt prompt = {0};
+    tenon_fault fault = {0};
+    cr_expect_eq(prompt_render(&chat_template, request, &prompt, &fault), code, "%.200s: %s", source, fault.cause);
+    cr_expect_not_null(strstr(fault.cause, part_of_cause), "%.200s: %s", source, fault.cause);
+    cr_expect_str_not_empty(fault.remedy);
+    cr_expect_eq(prompt.text.length, 0);
+    prompt_free(&prompt);
+    json_decref(request);
+}
+
+const char *nest(const char *open, const char *middle, const char *close, size_t count)
+{
+    tenon_bytes text = {0};
+    for (size_t i = 0; i < count; i++)
+        tenon_bytes_append_string(&text, open);
+    tenon_bytes_append_string(&text, middle);
+    for (size_t i = 0; i < count; i++)
+        tenon_bytes_append_string(&text, close);
+    const char *nested = format_text("%s", tenon_bytes_string(&text));
+    tenon_bytes_free(&text);
+    return nested;
+}

@@ -1,0 +1,24 @@
+/* What the template tests share. */
+#ifndef TENON_TESTS_CORE_TEXT_TEMPLATE_RENDERING_H
+#define TENON_TESTS_CORE_TEXT_TEMPLATE_RENDERING_H
+
+#include "text/template/prompt.h"
+
+#define NO_MESSAGES "{\"messages\": []}"
+
+struct chat_template template_from(const char *source);
+
+json_t *parse_json(const char *text);
+
+/* `name` is relative to this folder. */
+const char *suite_file(const char *name);
+json_t *load_suite_json(const char *name);
+
+/* These take over `request`. The text lives until the test ends. */
+const char *expect_text(const char *source, json_t *request);
+void expect_fault(const char *source, json_t *request, tenon_status code, const char *part_of_cause);
+
+/* `open` and `close` `count` times each around `middle`. */
+const char *nest(const char *open, const char *middle, const char *close, size_t count);
+
+#endif
