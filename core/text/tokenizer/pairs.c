@@ -9,6 +9,19 @@
 #include "sdk/utf8.h"
 #include "text/tokenizer/spelling.h"
 
+/* Merges are looked up this many at a time, so that their cache misses overlap. */
+#define MERGE_BATCH 16
+
+/* Trying each cut of a scored piece costs the square of its length. */
+#define MOST_PIECE_BYTES 256
+
+enum { LEFT, RIGHT, JOINED, MERGE_PARTS };
+
+struct merge_batch {
+    struct lookup parts[MERGE_BATCH * MERGE_PARTS];
+    char joined[MERGE_BATCH][MOST_TOKEN_BYTES];
+};
+
 static tenon_status make_room(struct pairs *pairs, const struct vocabulary *vocabulary, uint64_t count,
                               tenon_fault *fault)
 {
@@ -47,34 +60,59 @@ static void insert(struct pairs *pairs, struct pair pair)
         *slot = pair;
 }
 
-/* False if the merge is malformed or names a token that does not exist. */
-static bool add_merge(struct pairs *pairs, const struct vocabulary *vocabulary, const tenon_datum *merge, int32_t rank)
+/* The parts of a malformed merge are empty, and so name no token. */
+static void split_merge(const tenon_datum *merge, struct lookup *parts, char *joined)
 {
-    if (merge->text_len < 3 || merge->text_len > MOST_TOKEN_BYTES + 1)
-        return false;
     const size_t length = merge->text_len - 1;
-    const char *space = memchr(merge->text + 1, ' ', length - 1);
-    if (!space)
-        return false;
+    const bool fits = merge->text_len >= 3 && length <= MOST_TOKEN_BYTES;
+    const char *space = fits ? memchr(merge->text + 1, ' ', length - 1) : NULL;
+    if (!space) {
+        parts[LEFT] = parts[RIGHT] = parts[JOINED] = (struct lookup){.text = ""};
+        return;
+    }
     const size_t cut = (size_t)(space - merge->text);
-    char joined[MOST_TOKEN_BYTES];
     memcpy(joined, merge->text, cut);
     memcpy(joined + cut, space + 1, length - cut);
+    parts[LEFT] = (struct lookup){.text = merge->text, .length = cut};
+    parts[RIGHT] = (struct lookup){.text = space + 1, .length = length - cut};
+    parts[JOINED] = (struct lookup){.text = joined, .length = length};
+}
 
-    const struct pair pair = {
-        .left = vocabulary_find(vocabulary, merge->text, cut),
-        .right = vocabulary_find(vocabulary, space + 1, length - cut),
-        .joined = vocabulary_find_text(vocabulary, joined, length),
-        .rank = rank,
-    };
-    /* A merge that makes a control token is sound, but ordinary text must not reach it. */
+/* False if the merge names a token that does not exist. */
+static bool add_merge(struct pairs *pairs, const struct vocabulary *vocabulary, const struct lookup *parts,
+                      int32_t rank)
+{
+    const struct pair pair = {parts[LEFT].id, parts[RIGHT].id, parts[JOINED].id, rank};
+
+    /* A merge that makes a control token or a byte token is sound, but ordinary text must not reach it. */
     if (pair.joined == NO_TOKEN)
-        return vocabulary_find_control(vocabulary, joined, length) != NO_TOKEN;
+        return vocabulary_find_control(vocabulary, parts[JOINED].text, parts[JOINED].length) != NO_TOKEN;
+    if (vocabulary->tokens[pair.joined].type == TENON_TOKEN_BYTE)
+        return true;
     if (pair.left == NO_TOKEN || pair.right == NO_TOKEN)
         return false;
-    mark_seam(pairs, joined + cut);
+    mark_seam(pairs, parts[JOINED].text + parts[LEFT].length);
     insert(pairs, pair);
     return true;
+}
+
+/* Adds the batch of merges that starts at `first`, and returns how many of them cannot be used. */
+static size_t add_merges(struct pairs *pairs, const struct vocabulary *vocabulary, struct key_reader *keys,
+                         uint64_t first, struct merge_batch *batch)
+{
+    size_t count = 0;
+    tenon_datum merge;
+    for (; count < MERGE_BATCH && key_reader_element(keys, TENON_KEY_MERGES, first + count, TENON_DATUM_TEXT, &merge);
+         count++)
+        split_merge(&merge, batch->parts + count * MERGE_PARTS, batch->joined[count]);
+    vocabulary_find_all(vocabulary, batch->parts, count * MERGE_PARTS);
+
+    for (const struct lookup *parts = batch->parts; parts < batch->parts + count * MERGE_PARTS; parts += MERGE_PARTS)
+        __builtin_prefetch(&pairs->slots[pairs_place(pairs, parts[LEFT].id, parts[RIGHT].id)]);
+    size_t unusable = 0;
+    for (size_t i = 0; i < count; i++)
+        unusable += !add_merge(pairs, vocabulary, batch->parts + i * MERGE_PARTS, (int32_t)(first + i));
+    return unusable;
 }
 
 static bool has_compound_tokens(const struct vocabulary *vocabulary)
@@ -99,11 +137,13 @@ tenon_status pairs_read_merges(struct pairs *pairs, const struct vocabulary *voc
                           TENON_KEY_MERGES " is missing, and a BPE vocabulary needs its merges");
     TENON_TRY(make_room(pairs, vocabulary, count, keys->fault));
 
+    struct merge_batch *batch = tenon_allocate(1, sizeof *batch);
+    if (!batch)
+        return tenon_fail_memory(keys->fault, "the vocabulary's merges");
     uint64_t unusable = 0;
-    tenon_datum merge;
-    for (int32_t i = 0;
-         i < NO_RANK && key_reader_element(keys, TENON_KEY_MERGES, (uint64_t)i, TENON_DATUM_TEXT, &merge); i++)
-        unusable += !add_merge(pairs, vocabulary, &merge, i);
+    for (uint64_t first = 0; first < count; first += MERGE_BATCH)
+        unusable += add_merges(pairs, vocabulary, keys, first, batch);
+    tenon_free(batch);
     if (unusable > 0)
         tenon_notice(keys->source->core,
                      "%" PRIu64 " of the %" PRIu64 " entries of " TENON_KEY_MERGES
@@ -150,10 +190,15 @@ static void list_cuts(struct pairs *pairs, const struct vocabulary *vocabulary, 
 static tenon_status list_scored_pairs(struct pairs *pairs, const struct vocabulary *vocabulary, struct key_reader *keys,
                                       tenon_bytes *list)
 {
+    uint32_t too_long = 0;
     for (int32_t id = 0; id < (int32_t)vocabulary->size; id++) {
         const struct token *token = &vocabulary->tokens[id];
         if (vocabulary_find_text(vocabulary, token->text, token->length) != id)
             continue;
+        if (token->length > MOST_PIECE_BYTES) {
+            too_long++;
+            continue;
+        }
         tenon_datum score;
         const bool scored = key_reader_element(keys, TENON_KEY_SCORES, (uint64_t)id, TENON_DATUM_REAL, &score);
         list_cuts(pairs, vocabulary, id, rank_of_score(scored ? score.real : 0), list);
@@ -163,6 +208,9 @@ static tenon_status list_scored_pairs(struct pairs *pairs, const struct vocabula
             return tenon_fail(keys->fault, TENON_ERR_LIMIT, DAMAGED_VOCABULARY_REMEDY,
                               "the tokens can be joined in more than %" PRIu64 " ways", MOST_ARRAY_ELEMENTS);
     }
+    if (too_long > 0)
+        tenon_notice(keys->source->core, "%u pieces are longer than %d bytes; no text will merge into them", too_long,
+                     MOST_PIECE_BYTES);
     return keys->status;
 }
 

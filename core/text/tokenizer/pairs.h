@@ -35,11 +35,17 @@ tenon_status pairs_read_scores(struct pairs *pairs, const struct vocabulary *voc
 
 void pairs_free(struct pairs *pairs);
 
+/* Where the search for a pair begins. */
+static inline uint64_t pairs_place(const struct pairs *pairs, int32_t left, int32_t right)
+{
+    const uint64_t hash = tenon_scramble(((uint64_t)left << 32 | (uint64_t)right) ^ pairs->hash_key);
+    return (uint64_t)((unsigned __int128)hash * pairs->slot_count >> 64);
+}
+
 /* The pair's slot, or an empty one. */
 static inline struct pair *pairs_find(const struct pairs *pairs, int32_t left, int32_t right)
 {
-    const uint64_t hash = tenon_scramble(((uint64_t)left << 32 | (uint64_t)right) ^ pairs->hash_key);
-    uint64_t place = (uint64_t)((unsigned __int128)hash * pairs->slot_count >> 64);
+    uint64_t place = pairs_place(pairs, left, right);
     for (;;) {
         struct pair *slot = &pairs->slots[place];
         if (slot->rank == NO_RANK || (slot->left == left && slot->right == right))

@@ -8,7 +8,7 @@
 #include "sdk/text/conventions.h"
 #include "sdk/utf8.h"
 
-/* What a metered pattern may spend, in items tried and bytes moved over. Published ones need under a fifth. */
+/* What a metered pattern may spend, in items tried and bytes moved over. */
 #define STEPS_PER_BYTE 256
 #define STEPS_AT_FIRST 1000000
 

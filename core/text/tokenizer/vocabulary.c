@@ -12,6 +12,9 @@
 #define HASH_PRIME ((UINT64_C(1) << 61) - 1)
 #define HASH_DIGIT_BYTES 7
 
+/* Tokens are indexed this many at a time, so that their cache misses overlap. */
+#define INDEX_BATCH 32
+
 struct vocabulary_slot {
     uint32_t check;
     uint32_t id_plus_one; /* 0: empty */
@@ -32,12 +35,29 @@ static uint64_t hash_spelling(uint64_t key, const char *text, size_t length)
     return tenon_scramble(hash);
 }
 
+static struct vocabulary_slot *slot_at(const struct vocabulary *vocabulary, uint64_t place)
+{
+    return &vocabulary->slots[place & vocabulary->slot_mask];
+}
+
+/* The token that a lookup will compare first; any valid id if there is none. */
+static int32_t likely_id(const struct vocabulary *vocabulary, uint64_t hash)
+{
+    for (uint64_t place = hash;; place++) {
+        const struct vocabulary_slot *slot = slot_at(vocabulary, place);
+        if (slot->id_plus_one == 0)
+            return 0;
+        if (slot->check == hash >> 32)
+            return (int32_t)slot->id_plus_one - 1;
+    }
+}
+
 /* The slot that holds such a token, or the empty one where it belongs. */
 static struct vocabulary_slot *find_slot(const struct vocabulary *vocabulary, uint64_t hash, const char *text,
                                          size_t length, bool control)
 {
     for (uint64_t place = hash;; place++) {
-        struct vocabulary_slot *slot = &vocabulary->slots[place & vocabulary->slot_mask];
+        struct vocabulary_slot *slot = slot_at(vocabulary, place);
         if (slot->id_plus_one == 0)
             return slot;
         if (slot->check != hash >> 32)
@@ -61,6 +81,23 @@ int32_t vocabulary_find(const struct vocabulary *vocabulary, const char *text, s
     return find(vocabulary, text, length, false);
 }
 
+/* A lookup follows three pointers: to a slot, to its token, and to that token's text. */
+void vocabulary_find_all(const struct vocabulary *vocabulary, struct lookup *lookups, size_t count)
+{
+    for (struct lookup *lookup = lookups; lookup < lookups + count; lookup++) {
+        lookup->hash = hash_spelling(vocabulary->hash_key, lookup->text, lookup->length);
+        __builtin_prefetch(slot_at(vocabulary, lookup->hash));
+    }
+    for (struct lookup *lookup = lookups; lookup < lookups + count; lookup++) {
+        lookup->id = likely_id(vocabulary, lookup->hash);
+        __builtin_prefetch(&vocabulary->tokens[lookup->id]);
+    }
+    for (struct lookup *lookup = lookups; lookup < lookups + count; lookup++)
+        __builtin_prefetch(vocabulary->tokens[lookup->id].text);
+    for (struct lookup *lookup = lookups; lookup < lookups + count; lookup++)
+        lookup->id = (int32_t)find_slot(vocabulary, lookup->hash, lookup->text, lookup->length, false)->id_plus_one - 1;
+}
+
 int32_t vocabulary_find_control(const struct vocabulary *vocabulary, const char *text, size_t length)
 {
     return find(vocabulary, text, length, true);
@@ -70,6 +107,25 @@ int32_t vocabulary_find_text(const struct vocabulary *vocabulary, const char *te
 {
     const int32_t id = vocabulary_find(vocabulary, text, length);
     return id != NO_TOKEN && vocabulary->tokens[id].type == TENON_TOKEN_BYTE ? NO_TOKEN : id;
+}
+
+static void index_batch(struct vocabulary *vocabulary, uint32_t first, uint32_t count)
+{
+    const struct token *tokens = vocabulary->tokens + first;
+    uint64_t hashes[INDEX_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        hashes[i] = hash_spelling(vocabulary->hash_key, tokens[i].text, tokens[i].length);
+        __builtin_prefetch(slot_at(vocabulary, hashes[i]));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const struct token *token = &tokens[i];
+        if (token->type == TENON_TOKEN_UNUSED || token->length == 0 || token->length > MOST_TOKEN_BYTES)
+            continue;
+        struct vocabulary_slot *slot =
+            find_slot(vocabulary, hashes[i], token->text, token->length, token_is_control(token));
+        if (slot->id_plus_one == 0)
+            *slot = (struct vocabulary_slot){(uint32_t)(hashes[i] >> 32), first + i + 1};
+    }
 }
 
 static tenon_status index_tokens(struct vocabulary *vocabulary, struct key_reader *keys)
@@ -83,17 +139,12 @@ static tenon_status index_tokens(struct vocabulary *vocabulary, struct key_reade
     vocabulary->slot_mask = capacity - 1;
     vocabulary->hash_key = tenon_entropy() % HASH_PRIME;
 
+    for (uint32_t first = 0; first < vocabulary->size; first += INDEX_BATCH)
+        index_batch(vocabulary, first, (uint32_t)tenon_min(INDEX_BATCH, vocabulary->size - first));
+
     uint32_t too_long = 0;
-    for (uint32_t id = 0; id < vocabulary->size; id++) {
-        const struct token *token = &vocabulary->tokens[id];
-        too_long += token->length > MOST_TOKEN_BYTES;
-        if (token->type == TENON_TOKEN_UNUSED || token->length == 0 || token->length > MOST_TOKEN_BYTES)
-            continue;
-        const uint64_t hash = hash_spelling(vocabulary->hash_key, token->text, token->length);
-        struct vocabulary_slot *slot = find_slot(vocabulary, hash, token->text, token->length, token_is_control(token));
-        if (slot->id_plus_one == 0)
-            *slot = (struct vocabulary_slot){(uint32_t)(hash >> 32), id + 1};
-    }
+    for (uint32_t id = 0; id < vocabulary->size; id++)
+        too_long += vocabulary->tokens[id].length > MOST_TOKEN_BYTES;
     if (too_long > 0)
         tenon_notice(keys->source->core, "%u tokens are longer than %d bytes; no text will encode to them", too_long,
                      MOST_TOKEN_BYTES);

@@ -45,7 +45,17 @@ void vocabulary_free(struct vocabulary *vocabulary);
 /* The first token of this spelling that is neither control nor unused, or NO_TOKEN. */
 int32_t vocabulary_find(const struct vocabulary *vocabulary, const char *text, size_t length);
 
-/* The same, among the control tokens. */
+struct lookup {
+    const char *text;
+    size_t length;
+    int32_t id;
+    uint64_t hash;
+};
+
+/* Sets each `id` as vocabulary_find() would. A few dozen at a time are faster, since their cache misses overlap. */
+void vocabulary_find_all(const struct vocabulary *vocabulary, struct lookup *lookups, size_t count);
+
+/* As vocabulary_find(), among the control tokens. */
 int32_t vocabulary_find_control(const struct vocabulary *vocabulary, const char *text, size_t length);
 
 /* The token that stands for exactly this text, or NO_TOKEN: "<0x41>" names a byte token, but is not its text. */

@@ -139,6 +139,8 @@ Test(keys, usable_damage_is_used)
     expect_ids(byte_source(format_text(", `%300d`, `%3000d`", 0, 0), ", 4, 1", "{}"), "ab", 0, "2");
     cr_expect(strstr(notices(), "longer than 256") && strstr(notices(), "longer than 2048"));
     expect_ids(make_source("{`ggml.model`: `llama`, `ggml.tokens`: [`a`]}"), "a", TENON_TEXT_ADD_BOS, "0 0");
+    expect_ids(make_source(format_text("{`ggml.model`: `llama`, `ggml.tokens`: [`%300d`]}", 0)), "", 0, "");
+    cr_expect(strstr(notices(), "1 pieces are longer than 256"));
 }
 
 Test(keys, other_damage_is_refused_by_name)
