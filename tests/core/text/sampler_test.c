@@ -213,9 +213,9 @@ Test(sampler, takes_defaults_from_the_file)
     expect_defaults("{`general.sampling.temp`: 1, `general.sampling.top_k`: 0, `generation.top_k`: 5,"
                     "`generation.top_p`: 0.5, `general.sampling.min_p`: 0.0}",
                     (struct sampling){1, 0, 0.5F, 0, 0});
-    cr_expect_str_empty(notices());
+    cr_expect_eq(strlen(heard_notices()), 0);
     expect_defaults("{`general.sampling.temp`: `NaN`, `general.sampling.top_k`: -3, `general.sampling.top_p`: 7,"
                     "`general.sampling.min_p`: `low`}",
                     usual);
-    cr_expect(strstr(notices(), "general.sampling.temp") && strstr(notices(), "general.sampling.min_p"));
+    assert_mentions(heard_notices(), "sampling.temp*sampling.top_k*sampling.top_p*sampling.min_p");
 }

@@ -63,7 +63,7 @@ Test(import, finds_bos_where_transformers_does)
     expect_bos(NO_TOKEN);
     write_json("tokenizer_config.json", "{`bos_token`: `<absent>`}");
     expect_bos(NO_TOKEN);
-    cr_expect(strstr(notices(), "<absent>"));
+    assert_mentions(heard_notices(), "<absent>");
     write_json("tokenizer_config.json", "{`bos_token`: {`content`: `<s>`}, `add_bos_token`: true}");
     expect_bos(3);
     write_json("special_tokens_map.json", "{`bos_token`: `</s>`}");
@@ -79,7 +79,7 @@ Test(import, takes_added_tokens_from_the_configuration)
     const struct trial trial = open_small("{}");
     expect_text(encode(trial, "<x><y><z>", TENON_TEXT_CONTROL), "6 4");
     expect_text(encode(trial, "<x><y>", 0), "4");
-    cr_expect(strstr(notices(), "1 added tokens"));
+    assert_mentions(heard_notices(), "1 added tokens");
     trial_close(trial);
 }
 
@@ -220,11 +220,10 @@ Test(import, survives_each_failed_allocation)
         for (long successes = 0; failed; successes++) {
             tenon_source *source = open_source(scratch_file("."));
             tenon_fault fault = {0};
-            const size_t heard = strlen(notices());
             fail_allocation(successes);
             const tenon_status status = import_and_use(source, &fault);
             failed = allocation_failed();
-            const bool only_slower = status == TENON_OK && strstr(notices() + heard, "slower");
+            const bool only_slower = strstr(heard_notices(), "slower") && status == TENON_OK;
             cr_assert(only_slower || status == (failed ? TENON_ERR_NO_MEMORY : TENON_OK), "%s, allocation %ld: %d %s",
                       varied_pipelines[i], successes, status, fault.cause);
             source_close(source);

@@ -78,9 +78,9 @@ Test(keys, splitting_rules_and_patterns)
     expect_refusal(byte_source("", "", "{`ggml.pre`: `unheard-of`}"), TENON_ERR_UNSUPPORTED, "\"unheard-of\"");
     expect_ids(byte_source("", "", "{`ggml.pre`: `unheard-of`, `tenon.patterns`: [`b+`]}"), "ab", 0, "0 1");
     expect_ids(byte_source("", "", "{`tenon.patterns`: [`x*`]}"), "ab", 0, "0 1");
-    expect_text(notices(), "");
+    expect_text(heard_notices(), "");
     expect_ids(byte_source("", "", "{`ggml.pre`: []}"), "ab", 0, "2");
-    cr_expect(strstr(notices(), "tokenizer.ggml.pre is missing"));
+    assert_mentions(heard_notices(), "tokenizer.ggml.pre is missing");
 
     expect_refusal(byte_source("", "", "{`tenon.patterns`: [`(a`]}"), TENON_ERR_UNSUPPORTED, "(a");
     expect_refusal(byte_source("", "", "{`tenon.patterns`: [`(a+)\\\\1`]}"), TENON_ERR_UNSUPPORTED, "back reference");
@@ -125,7 +125,7 @@ Test(keys, ordinary_text_never_reaches_a_control_token)
     expect_ids(byte_source(", `ba`", ", 4", "{`ggml.eos_token_id`: 6}"), "ba", 0, "1 0");
     expect_ids(byte_source(", `<s>`", ", 3", "{`ggml.unknown_token_id`: 6}"), "azb", 0, "2");
     expect_ids(piece_source("{`tenon.stop_tokens`: [`ab`]}"), "ab", 0, "3 4 5");
-    expect_text(notices(), "");
+    expect_text(heard_notices(), "");
 }
 
 Test(keys, usable_damage_is_used)
@@ -133,14 +133,14 @@ Test(keys, usable_damage_is_used)
     expect_ids(byte_source(", ``, ``, `ab`, `<0xZZ>`", ", 1, 4, 77, 6", "{}"), "ab", TENON_TEXT_CONTROL, "2");
     expect_ids(byte_source(", `<a>`, `<a>`, `<a>`", ", 4, 4, 3", "{}"), "<a>", 0, "6");
     expect_ids(byte_source("", "", "{`ggml.merges`: [``, ` `, `ab`, `a `, `b a`, `x y`, `a b`, `a b`]}"), "ab", 0, "2");
-    cr_expect(strstr(notices(), "6 of the 8 entries"));
+    assert_mentions(heard_notices(), "6 of the 8 entries");
     expect_ids(byte_source("", ", 1", "{}"), "ab", 0, "2");
-    cr_expect(strstr(notices(), "7 entries for 6 tokens"));
+    assert_mentions(heard_notices(), "7 entries for 6 tokens");
     expect_ids(byte_source(format_text(", `%300d`, `%3000d`", 0, 0), ", 4, 1", "{}"), "ab", 0, "2");
-    cr_expect(strstr(notices(), "longer than 256") && strstr(notices(), "longer than 2048"));
+    assert_mentions(heard_notices(), "longer than 2048*longer than 256");
     expect_ids(make_source("{`ggml.model`: `llama`, `ggml.tokens`: [`a`]}"), "a", TENON_TEXT_ADD_BOS, "0 0");
     expect_ids(make_source(format_text("{`ggml.model`: `llama`, `ggml.tokens`: [`%300d`]}", 0)), "", 0, "");
-    cr_expect(strstr(notices(), "1 pieces are longer than 256"));
+    assert_mentions(heard_notices(), "1 pieces are longer than 256");
 }
 
 Test(keys, other_damage_is_refused_by_name)

@@ -20,7 +20,8 @@ CORPUS = [
     "the carpenter cuts the tenon and then the mortise, and it's the fit that counts",
     "She said: 'I'LL measure twice.' They're joining 12 boards, 345 pegs and 67890 nails.",
     "parseHTTPResponse(x);\n    return theResult / 1000;\n\n\n        // the end\r\n",
-    "caf\u00e9 cafe\u0301 na\u00efve \u65e5\u672c\u8a9e \u0928\u092e\u0938\u094d\u0924\u0947  two  spaces   three\t\ttabs",
+    "caf\u00e9 cafe\u0301 na\u00efve \u65e5\u672c\u8a9e \u0928\u092e\u0938\u094d\u0924\u0947"
+    "  two  spaces   three\t\ttabs",
     "aaaaaaaa ======== 11111111 2025-01-31 $5+6 <b>bold</b> ...\n/path/to\n",
 ]
 PARTS = [

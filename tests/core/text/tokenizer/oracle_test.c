@@ -24,7 +24,7 @@ static void check_variants(const char *const *names, size_t count)
         expect_text(key_text(trial.source, TENON_KEY_PRE), json_string_value(json_object_get(variant, "pre")));
         trial_close(trial);
     }
-    expect_text(notices(), "");
+    expect_text(heard_notices(), "");
 }
 
 Test(oracle, named_splitting_rules)

@@ -1,34 +1,12 @@
 #include "core/text/tokenizer/sources.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <criterion/criterion.h>
 
 #include "support/paths.h"
-
-/* Criterion gives each test its own process. */
-static char heard[8192];
-
-static void listen(const tenon_core *core, const char *text, uint64_t length)
-{
-    (void)core;
-    const size_t used = strlen(heard);
-    snprintf(heard + used, sizeof heard - used, "%.*s\n", (int)length, text);
-}
-
-const tenon_core *listening_core(void)
-{
-    static const tenon_core core = {.size = sizeof core, .abi_revision = TENON_ABI_REVISION, .notice = listen};
-    return &core;
-}
-
-const char *notices(void)
-{
-    return heard;
-}
 
 json_t *parse_json(const char *text)
 {

@@ -5,10 +5,7 @@
 #include <jansson.h>
 
 #include "model/source.h"
-
-/* A core that keeps its notices, and all of them so far, a line each. */
-const tenon_core *listening_core(void);
-const char *notices(void);
+#include "support/messages.h"
 
 /* Parses JSON in which ` stands for ", so that tests need no backslashes. */
 json_t *parse_json(const char *text);
