@@ -1,0 +1,185 @@
+#include "conformance/batch.h"
+
+#include <math.h>
+
+#include "sdk/checked.h"
+#include "support/random.h"
+
+struct draft {
+    tenon_arena *arena;
+    const struct graph *graph;
+    uint32_t step;
+    struct batch *batch;
+};
+
+uint64_t value_row_bytes(const struct value *value)
+{
+    return tenon_shape_elements(&value->operand->shape) * sizeof(float);
+}
+
+uint64_t batch_bytes(const struct batch *batch, const struct value *value)
+{
+    return batch->step.rows[value->operand->rows]->count * value_row_bytes(value);
+}
+
+static bool is_wanted(enum wanted wanted, uint32_t index, uint32_t length)
+{
+    const bool is_scattered = index % 7 == 1 && index % 100 < 50;
+    return wanted == WANT_ALL || (wanted == WANT_SOME && is_scattered) || (wanted != WANT_NONE && index + 1 == length);
+}
+
+static const tenon_rows *make_rows(const struct draft *draft, uint32_t row_set)
+{
+    const struct scenario *scenario = draft->graph->scenario;
+    const tenon_step *step = &draft->batch->step;
+    uint32_t *starts = take_memory(draft->arena, step->sequence_count + 1, sizeof *starts);
+    uint32_t *indices = take_memory(draft->arena, scenario_most_rows(scenario), sizeof *indices);
+
+    uint32_t count = 0;
+    for (uint32_t s = 0; s < step->sequence_count; s++) {
+        const uint32_t sequence = draft->batch->sequences[s];
+        const enum wanted wanted =
+            row_set == TENON_ROWS_TOKENS ? WANT_ALL : scenario->steps[draft->step].wanted[sequence];
+        for (uint32_t index = scenario_length(scenario, sequence, draft->step); index < step->lengths[s]; index++) {
+            if (is_wanted(wanted, index, step->lengths[s]))
+                indices[count++] = index;
+        }
+        starts[s + 1] = count;
+    }
+
+    tenon_rows *rows = take_memory(draft->arena, 1, sizeof *rows);
+    *rows = (tenon_rows){.size = sizeof *rows, .count = count, .starts = starts, .indices = indices};
+    return rows;
+}
+
+/* The sequences' pages are interleaved, and run backwards. Those that the window has left are gone. */
+static const uint32_t *make_page_table(const struct draft *draft, const tenon_state *cache, uint32_t s)
+{
+    const uint32_t sequence = draft->batch->sequences[s];
+    const uint32_t first_new = scenario_length(draft->graph->scenario, sequence, draft->step);
+    const uint32_t first_kept = cache->window && first_new >= cache->window ? first_new - cache->window + 1 : 0;
+    const uint64_t count = tenon_divide_up(draft->batch->step.lengths[s], cache->page_tokens);
+
+    uint32_t *pages = take_memory(draft->arena, count, sizeof *pages);
+    for (uint32_t i = 0; i < count; i++)
+        pages[i] = i < first_kept / cache->page_tokens ? TENON_NOWHERE
+                                                       : cache->unit_count - 1 - (i * SEQUENCE_COUNT + sequence);
+    return pages;
+}
+
+static void make_page_tables(const struct draft *draft)
+{
+    const struct graph *graph = draft->graph;
+    const uint32_t count = draft->batch->step.sequence_count;
+    const uint32_t **tables = take_memory(draft->arena, (uint64_t)graph->state_count * count, sizeof *tables);
+    for (uint32_t group = 0; group < graph->state_count; group++) {
+        for (uint32_t s = 0; s < count && graph->states[group].kind == TENON_STATE_CACHE; s++)
+            tables[group * count + s] = make_page_table(draft, &graph->states[group], s);
+    }
+    draft->batch->step.page_tables = tables;
+}
+
+/* Each sequence goes to and fro between two slots. */
+static void choose_sequences(const struct draft *draft, uint32_t only)
+{
+    const struct scenario *scenario = draft->graph->scenario;
+    uint32_t *lengths = take_memory(draft->arena, SEQUENCE_COUNT, sizeof *lengths);
+    uint32_t *read_slots = take_memory(draft->arena, SEQUENCE_COUNT, sizeof *read_slots);
+    uint32_t *write_slots = take_memory(draft->arena, SEQUENCE_COUNT, sizeof *write_slots);
+    tenon_step *step = &draft->batch->step;
+    *step =
+        (tenon_step){.size = sizeof *step, .lengths = lengths, .read_slots = read_slots, .write_slots = write_slots};
+
+    for (uint32_t sequence = 0; sequence < SEQUENCE_COUNT; sequence++) {
+        if (scenario->steps[draft->step].tokens[sequence] == 0 || (only != EVERY_SEQUENCE && only != sequence))
+            continue;
+        uint32_t visits = 0;
+        for (uint32_t before = 0; before < draft->step; before++)
+            visits += scenario->steps[before].tokens[sequence] > 0;
+
+        const uint32_t s = step->sequence_count++;
+        draft->batch->sequences[s] = sequence;
+        lengths[s] = scenario_length(scenario, sequence, draft->step + 1);
+        read_slots[s] = visits == 0 ? TENON_NOWHERE : 2 * sequence + (visits + 1) % 2;
+        write_slots[s] = 2 * sequence + visits % 2;
+    }
+}
+
+static float draw_float(uint64_t *seed, const struct value *value, size_t place)
+{
+    static const float ties[] = {-INFINITY, -1, 0, 0, 2, 2, 3, INFINITY};
+    const float unit = random_signed(seed);
+    switch (value->filling) {
+    case FILL_BYTES: /* each 16 hold the largest */
+        return value->spread * (place % 16 == 5 ? copysignf(1, unit) : rintf(unit * 127) / 127);
+    case FILL_NEGATIVE:
+        return -value->spread * fabsf(unit);
+    case FILL_FRACTIONS:
+        return value->spread * fabsf(unit);
+    case FILL_EXTREME:
+        return copysignf(exp2f(fabsf(random_signed(seed)) * (log2f(value->spread) + 30) - 30), unit);
+    case FILL_TIES:
+        return ties[random_below(seed, TENON_COUNT(ties))];
+    case FILL_NAN:
+        return NAN;
+    default:
+        return value->spread * unit;
+    }
+}
+
+static void draw_row(const struct draft *draft, const struct value *value, uint32_t s, uint32_t index, void *row)
+{
+    const tenon_rows *tokens = draft->batch->step.rows[TENON_ROWS_TOKENS];
+    const uint64_t token = (uint64_t)index * SEQUENCE_COUNT + draft->batch->sequences[s];
+    uint64_t seed = draft->graph->seed ^ (token * MOST_OPERANDS + value->operand->index);
+    float *floats = row;
+    int32_t *ids = row;
+
+    const size_t count = tenon_shape_elements(&value->operand->shape);
+    for (size_t i = 0; i < count; i++) {
+        if (value->filling == FILL_OUTPUT_ROWS)
+            ids[i] = (int32_t)(tokens->starts[s] + index - tokens->indices[tokens->starts[s]]);
+        else if (value->filling == FILL_IDS)
+            ids[i] = (int32_t)random_below(&seed, (uint32_t)value->spread);
+        else
+            floats[i] = draw_float(&seed, value, i);
+    }
+}
+
+static const void *draw_import(const struct draft *draft, const struct value *value)
+{
+    const struct batch *batch = draft->batch;
+    const tenon_rows *rows = batch->step.rows[value->operand->rows];
+    const uint64_t bytes = batch_bytes(batch, value);
+    char *data = take_memory(draft->arena, bytes, 1);
+    for (uint32_t s = 0; s < batch->step.sequence_count; s++) {
+        for (uint32_t row = rows->starts[s]; row < rows->starts[s + 1]; row++)
+            draw_row(draft, value, s, rows->indices[row], data + row * value_row_bytes(value));
+    }
+
+    if (batch->must_fail && value->operand->type->id == TENON_TYPE_I32)
+        ((int32_t *)(void *)(data + bytes))[-1] = draft->graph->stray_id;
+    return data;
+}
+
+const struct batch *batch_make(tenon_arena *arena, const struct graph *graph, uint32_t step, uint32_t only)
+{
+    struct batch *batch = take_memory(arena, 1, sizeof *batch);
+    const struct draft draft = {arena, graph, step, batch};
+    batch->must_fail = graph->stray_id != 0 && step == 0;
+    choose_sequences(&draft, only);
+    if (batch->step.sequence_count == 0)
+        return NULL;
+
+    const tenon_rows **rows = take_memory(arena, ROW_SET_COUNT, sizeof *rows);
+    for (uint32_t row_set = 0; row_set < ROW_SET_COUNT; row_set++)
+        rows[row_set] = make_rows(&draft, row_set);
+    batch->step.rows = rows;
+    make_page_tables(&draft);
+
+    for (uint32_t i = 0; i < graph->value_count; i++) {
+        if (graph->values[i].imported)
+            batch->imports[i] = draw_import(&draft, &graph->values[i]);
+    }
+    return batch;
+}

@@ -1,0 +1,23 @@
+/* What a graph exported on its way through a scenario, and how two such records are compared. */
+#ifndef TENON_TESTS_CONFORMANCE_RECORD_H
+#define TENON_TESTS_CONFORMANCE_RECORD_H
+
+#include "conformance/batch.h"
+#include "sdk/bytes.h"
+
+/* A zeroed one is empty. */
+struct record {
+    tenon_bytes rows[MOST_OPERANDS][SEQUENCE_COUNT]; /* by value */
+};
+
+void record_add(struct record *record, const struct batch *batch, const struct value *value, const char *rows);
+void record_free(struct record *record);
+
+/* Takes the graph through its scenario with the reference operations. */
+tenon_status record_reference(const struct graph *graph, struct record *record, tenon_fault *fault);
+
+/* Compares the sequence `only`, or EVERY_SEQUENCE. */
+tenon_status record_compare(const struct graph *graph, const struct record *wanted, const struct record *got,
+                            enum precision precision, uint32_t only, tenon_fault *fault);
+
+#endif

@@ -1,0 +1,35 @@
+/* The steps that a case is taken through. */
+#ifndef TENON_TESTS_CONFORMANCE_SCENARIO_H
+#define TENON_TESTS_CONFORMANCE_SCENARIO_H
+
+#include <stdint.h>
+
+#define SEQUENCE_COUNT 3
+#define SLOT_COUNT (2 * SEQUENCE_COUNT)
+#define MOST_STEPS 8
+
+enum wanted { WANT_LAST, WANT_NONE, WANT_SOME, WANT_ALL };
+
+struct scenario_step {
+    uint32_t tokens[SEQUENCE_COUNT]; /* a sequence with none sits the step out */
+    enum wanted wanted[SEQUENCE_COUNT];
+};
+
+struct scenario {
+    uint32_t step_count;
+    struct scenario_step steps[MOST_STEPS];
+};
+
+extern const struct scenario ragged_scenario; /* from 1 to 21 rows */
+extern const struct scenario prompt_scenario; /* more rows than a tile is likely to have */
+extern const struct scenario paged_scenario;  /* prompts and single tokens, across pages */
+extern const struct scenario deep_scenario;   /* single tokens after 9,000 */
+
+/* The tokens that a sequence has before step number `step`. */
+uint32_t scenario_length(const struct scenario *scenario, uint32_t sequence, uint32_t step);
+
+uint32_t scenario_most_rows(const struct scenario *scenario);
+uint32_t scenario_longest(const struct scenario *scenario);
+uint32_t scenario_pages(const struct scenario *scenario, uint32_t page_tokens);
+
+#endif
