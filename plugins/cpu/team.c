@@ -4,10 +4,17 @@
 #include "sdk/os/memory.h"
 #include "sdk/os/thread.h"
 
-/* A waiting worker spins for some microseconds, which covers most barriers. Then it yields, in case the worker that
- * it waits for needs its core, for long enough to cover the host's work between two tokens. Then it sleeps. */
-#define SPINS 512
+/* A waiting worker spins, which covers an even barrier. Then it yields, for long enough to cover the host's work
+ * between two tokens. Then it sleeps. */
+#define SPIN_NANOSECONDS 3000
 #define YIELD_NANOSECONDS 2000000
+#define PAUSES_PER_CLOCK 32
+
+/* A slow yield means that others want the core, and that each yield will cost a whole time slice. A sleeper gets its
+ * core back sooner, so for a while the team goes straight from spinning to sleeping. Beside two busy processes on two
+ * cores, that made barriers eight times as fast. */
+#define SLOW_YIELD_NANOSECONDS 500000
+#define CROWDED_NANOSECONDS 100000000
 
 #define CACHE_LINE_PAIR 128
 
@@ -29,6 +36,8 @@ struct team {
     void (*work)(const struct worker *worker, void *argument); /* NULL dismisses the team */
     void *argument;
 
+    _Atomic uint64_t crowded_until;
+
     struct counter awaited; /* workers yet to reach the barrier */
     struct counter round;   /* barriers passed */
     struct counter sleepers;
@@ -40,20 +49,40 @@ static bool round_is_over(struct team *team, unsigned round)
     return atomic_load(&team->round.value) != round;
 }
 
+/* These two return whether the round is over. */
+static bool spin_through_round(struct team *team, unsigned round)
+{
+    const uint64_t deadline = tenon_nanoseconds() + SPIN_NANOSECONDS;
+    do {
+        for (int pause = 0; pause < PAUSES_PER_CLOCK; pause++) {
+            if (round_is_over(team, round))
+                return true;
+            tenon_thread_pause();
+        }
+    } while (tenon_nanoseconds() < deadline);
+    return false;
+}
+
+static bool yield_through_round(struct team *team, unsigned round)
+{
+    uint64_t now = tenon_nanoseconds();
+    const uint64_t deadline = now + YIELD_NANOSECONDS;
+    while (now < deadline && now >= atomic_load_explicit(&team->crowded_until, memory_order_relaxed)) {
+        const uint64_t before = now;
+        tenon_thread_yield();
+        now = tenon_nanoseconds();
+        if (now - before > SLOW_YIELD_NANOSECONDS)
+            atomic_store_explicit(&team->crowded_until, now + CROWDED_NANOSECONDS, memory_order_relaxed);
+        if (round_is_over(team, round))
+            return true;
+    }
+    return false;
+}
+
 static void wait_out_round(struct team *team, unsigned round)
 {
-    for (int spin = 0; spin < SPINS; spin++) {
-        if (round_is_over(team, round))
-            return;
-        tenon_thread_pause();
-    }
-
-    const uint64_t bedtime = tenon_nanoseconds() + YIELD_NANOSECONDS;
-    while (tenon_nanoseconds() < bedtime) {
-        if (round_is_over(team, round))
-            return;
-        tenon_thread_yield();
-    }
+    if (spin_through_round(team, round) || yield_through_round(team, round))
+        return;
 
     atomic_fetch_add(&team->sleepers.value, 1);
     while (!round_is_over(team, round))
