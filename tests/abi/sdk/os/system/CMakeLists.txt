@@ -1,0 +1,1 @@
+tenon_add_test(sdk-system SOURCES system_test.c)
