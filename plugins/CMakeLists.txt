@@ -1,1 +1,2 @@
 add_subdirectory(cpu)
+install(TARGETS backend-cpu DESTINATION lib/tenon)

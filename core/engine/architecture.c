@@ -7,21 +7,14 @@
 
 #define LONGEST_NAME 127
 
-static tenon_status refuse_unnamed(const tenon_source *source, tenon_fault *fault)
-{
-    const bool is_gguf = source->api->format(source) == TENON_FORMAT_GGUF;
-    return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "give a whole language model",
-                      "%s does not name its architecture: %s is missing or is not a name", source_path(source),
-                      is_gguf ? "the key general.architecture" : "model_type in config.json");
-}
-
 tenon_status architecture_find(tenon_runtime *runtime, const tenon_source *source, struct arch_choice *choice,
                                tenon_fault *fault)
 {
     tenon_datum datum;
     if (!source->api->get_key(source, "general.architecture", 0, &datum) || datum.kind != TENON_DATUM_TEXT ||
         datum.text_len == 0 || datum.text_len > LONGEST_NAME || memchr(datum.text, '\0', datum.text_len))
-        return refuse_unnamed(source, fault);
+        return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+                          "%s has no architecture name of 1 to %d bytes", source_path(source), LONGEST_NAME);
     char name[LONGEST_NAME + 1] = {0};
     memcpy(name, datum.text, datum.text_len);
     return registry_choose_arch(runtime->registry, name, choice, fault);

@@ -19,27 +19,6 @@ static tenon_status postpone_vocab_failure(tenon_model *model, tenon_status stat
     return TENON_OK;
 }
 
-/* Adapters, projectors and importance matrices are GGUF files too, and often name their model's architecture. */
-static tenon_status check_is_model(tenon_source *source, tenon_fault *fault)
-{
-    static const struct {
-        const char *type;
-        const char *what;
-    } companions[] = {
-        {"adapter", "a LoRA adapter"}, {"mmproj", "an image projector"}, {"imatrix", "an importance matrix"}};
-    const char *remedy = "give the model that it belongs to";
-
-    for (size_t i = 0; i < TENON_COUNT(companions); i++) {
-        if (tenon_key_is(source, "general.type", companions[i].type))
-            return tenon_fail(fault, TENON_ERR_UNSUPPORTED, remedy, "%s is %s, not a model", source_path(source),
-                              companions[i].what);
-    }
-    if (!source->api->tensor_name(source, 0))
-        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, remedy, "%s holds no tensors: at most it is a vocabulary",
-                          source_path(source));
-    return TENON_OK;
-}
-
 static tenon_status open_model(tenon_model *model, const char *path, const tenon_model_options *given,
                                tenon_fault *fault)
 {
@@ -55,7 +34,7 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
     tenon_source *source = model->source;
     *vocab = (tenon_vocab){.runtime = runtime, .source = source, .belongs_to_model = true};
 
-    TENON_TRY(check_is_model(source, fault));
+    TENON_TRY(source_require_model(source, fault));
     TENON_TRY(architecture_find(runtime, source, &vocab->arch, fault));
     TENON_TRY(postpone_vocab_failure(model, vocab_import(source, fault), fault));
     TENON_TRY(architecture_translate(&vocab->arch, source, fault));

@@ -1,4 +1,5 @@
 /* Adding nodes: standard operations, and those that a plugin defines. */
+#include <math.h>
 #include <string.h>
 
 #include "graph/builder.h"
@@ -129,11 +130,31 @@ static tenon_value new_value(struct builder *builder, const char *op, uint32_t t
                                                         .shape = *shape});
 }
 
+/* Backends use them as indices, so the numbers themselves are checked. */
+static bool has_valid_axes(const struct builder *builder, const tenon_node *node)
+{
+    const tenon_operand *axes = node->inputs[3];
+    if (axes->kind == TENON_OPERAND_NONE)
+        return true;
+    const tenon_tensor *tensor = ((const struct graph_weight *)builder->weights.data)[axes->index].tensor;
+    if (!tensor->data || tensor->type->id != TENON_TYPE_F32)
+        return false;
+    for (uint64_t pair = 0; pair < axes->shape.dims[0]; pair++) {
+        float axis = 0;
+        memcpy(&axis, (const char *)tensor->data + pair * sizeof axis, sizeof axis);
+        if (!(axis >= 0 && axis < (float)node->inputs[1]->shape.dims[0] && axis == floorf(axis)))
+            return false;
+    }
+    return true;
+}
+
 static tenon_value apply_standard(struct builder *builder, const struct standard_op *op, tenon_node *node,
                                   const tenon_value *inputs)
 {
     tenon_shape shape;
     const char *needs = standard_op_check(op, node, &shape);
+    if (!needs && strcmp(op->name, OP_ROPE) == 0 && !has_valid_axes(builder, node))
+        needs = "axes that are constant, whole, and below the number of positions";
     if (needs) {
         refuse_node(builder, node, needs);
         return TENON_NONE;

@@ -72,6 +72,18 @@ static void tell_of_fallback(const struct placer *placer)
                      placer->graph->node_count, placer->devices->list[FIRST_DEVICE].choice.info.name, example->op);
 }
 
+static void tell_of_kernels(const struct placer *placer)
+{
+    for (uint32_t n = 0; n < placer->graph->node_count; n++) {
+        const tenon_node *node = placer->graph->nodes[n];
+        if (node->kernel) {
+            tenon_notice(placer->devices->core, "no backend knows %s, so the plugin's portable kernel runs on the host",
+                         node->op);
+            return;
+        }
+    }
+}
+
 tenon_status place_graph(struct graph *graph, struct devices *devices, struct placement *placement, tenon_fault *fault)
 {
     placement->node_devices = tenon_arena_allocate(&graph->arena, graph->node_count, 1);
@@ -90,5 +102,6 @@ tenon_status place_graph(struct graph *graph, struct devices *devices, struct pl
         TENON_TRY(gather_around_states(&placer, &changed, fault));
     }
     tell_of_fallback(&placer);
+    tell_of_kernels(&placer);
     return TENON_OK;
 }

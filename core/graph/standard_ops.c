@@ -204,7 +204,7 @@ static const struct standard_op standard_ops[] = {
     {"geglu/1", {ROLE_VALUE, ROLE_VALUE}, .rule = gated_rule},
     {"clamped_swiglu/1", {ROLE_VALUE, ROLE_VALUE}, {"alpha", "limit"}, .rule = gated_rule},
     {"rms_norm/1", {ROLE_VALUE, ROLE_OPTIONAL_VECTOR}, {"epsilon"}, .rule = norm_rule},
-    {"rope/1", {ROLE_VALUE, ROLE_IDS, ROLE_VECTOR, ROLE_OPTIONAL_VECTOR}, {"adjacent", "magnitude"}, .rule = rope_rule},
+    {OP_ROPE, {ROLE_VALUE, ROLE_IDS, ROLE_VECTOR, ROLE_OPTIONAL_VECTOR}, {"adjacent", "magnitude"}, .rule = rope_rule},
     {OP_CACHE_WRITE, {ROLE_CACHE, ROLE_VALUE, ROLE_VALUE}, .rule = cache_write_rule, .result = RESULT_CACHE},
     {OP_ATTENTION,
      {ROLE_VALUE, ROLE_CACHE, ROLE_OPTIONAL_VECTOR},

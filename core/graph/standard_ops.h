@@ -8,6 +8,7 @@
 
 #define OP_LOOKUP "lookup/1"
 #define OP_TAKE_ROWS "take_rows/1"
+#define OP_ROPE "rope/1"
 #define OP_CACHE_WRITE "cache_write/1"
 #define OP_ATTENTION "attention/1"
 

@@ -68,6 +68,17 @@ tenon_context *open_context(tenon_model *model, tenon_context_options options)
     return context;
 }
 
+long planned_bytes(const tenon_context *context, const char *device, const char *field)
+{
+    tenon_text *plan = NULL;
+    ASSERT_OK(tenon_context_plan(context, &plan, &error));
+    const char *entry = strstr(tenon_text_data(plan), format_text("\"name\": \"%s\"", device));
+    cr_assert_not_null(entry, "%s", tenon_text_data(plan));
+    const long bytes = strtol(strchr(strstr(entry, field), ':') + 1, NULL, 10);
+    tenon_text_free(plan);
+    return bytes;
+}
+
 struct reference read_reference(const char *folder)
 {
     int32_t *ids = (int32_t *)format_text("%*s", (int)(MOST_IDS * sizeof *ids), "");

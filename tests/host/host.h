@@ -35,6 +35,9 @@ const char *notices(void);
 tenon_model *open_model(const char *path);
 tenon_context *open_context(tenon_model *model, tenon_context_options options);
 
+/* A field of a device's entry in the context's plan. */
+long planned_bytes(const tenon_context *context, const char *device, const char *field);
+
 /* The ids of a folder's ids.txt, and transformers' logits for them. They live until the test ends. */
 struct reference {
     const int32_t *ids;

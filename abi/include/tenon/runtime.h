@@ -28,13 +28,13 @@ TENON_API tenon_status tenon_runtime_create(const tenon_runtime_options *options
 TENON_API void tenon_runtime_free(tenon_runtime *runtime);
 
 /* Reports, as JSON, the folders that were searched and every file that was considered:
- *   {"folders": [{"path", "origin", "found"}],
- *    "plugins": [{"path", "kind", "name", "version", "serves": [...], "usable", "reason"}]}
+ *   {"folders": [{"path", "origin", "found", "reason"}],
+ *    "plugins": [{"path", "kind", "name", "version", "serves": [...], "usable", "reason", "remedy"}]}
  * Opens each usable plugin, so that a missing library shows up as a reason. [any thread, concurrently] */
 TENON_API tenon_status tenon_runtime_plugins(tenon_runtime *runtime, tenon_text **json, tenon_error **error);
 
 /* Reports the devices as JSON, the best first:
- *   [{"name", "description", "plugin", "memory_total", "memory_free", "rejected": [{"plugin", "reason"}]}]
+ *   [{"name", "description", "plugin", "memory_total", "memory_free", "rejected": [{"plugin", "path", "reason"}]}]
  * [any thread, concurrently] */
 TENON_API tenon_status tenon_runtime_devices(tenon_runtime *runtime, tenon_text **json, tenon_error **error);
 

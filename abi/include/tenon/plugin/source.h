@@ -1,8 +1,9 @@
 /* A model's keys and tensors, as an architecture plugin reads and renames them.
  *
  * A GGUF file's keys appear as they are. A Hugging Face folder's config.json appears under "config.",
- * with a dot for each level ("config.text_config.hidden_size") and without its nulls; its tokenizer
- * appears as GGUF would hold it. Changes never reach the disk. */
+ * with a dot for each level ("config.text_config.hidden_size") and without its nulls. An array of
+ * mixed or nested values is numbered ("config.a.0.b"). generation_config.json appears under "generation.",
+ * and the tokenizer as GGUF would hold it. Changes never reach the disk. */
 #ifndef TENON_PLUGIN_SOURCE_H
 #define TENON_PLUGIN_SOURCE_H
 
@@ -66,7 +67,8 @@ struct tenon_source_api {
     /* Forgets a name, so that it is not reported as left over. */
     void (*remove_tensor)(tenon_source *source, const char *name);
 
-    /* Gives a meaning to a type id that the core doesn't know. Keeps `type`. */
+    /* Gives a meaning to a type id, and copies the struct. An id that the core knows keeps its meaning; it is a
+     * failure if the block sizes differ. */
     void (*define_type)(tenon_source *source, const tenon_type *type);
 };
 

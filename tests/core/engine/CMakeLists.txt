@@ -1,0 +1,3 @@
+# Linked with the library's objects, so that its allocations can be made to fail.
+tenon_add_test(engine SOURCES batches.c damage.c devices.c extensions.c misuse.c replies.c
+               LIBRARIES test_host tenon_core NEEDS bundled_plugins backend-remote arch-bigram)

@@ -1,0 +1,157 @@
+/* Damaged models and failed allocations end in an error, from the first call to the last. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/host.h"
+#include "support/allocations.h"
+#include "support/paths.h"
+#include "support/random.h"
+
+#define REQUEST "{\"messages\": [{\"role\": \"user\", \"content\": \"hi\"}], \"max_tokens\": 2, \"seed\": 1}"
+
+static tenon_status answer(tenon_runtime *runtime, const char *path, tenon_error **error)
+{
+    const tenon_model_options model_options = {.size = sizeof model_options, .threads = 1};
+    const tenon_context_options context_options = {.size = sizeof context_options, .length = 400, .step_tokens = 64};
+    tenon_model *model = NULL;
+    tenon_context *context = NULL;
+    tenon_reply *reply = NULL;
+    const tenon_event *event = NULL;
+    tenon_status status = tenon_model_open(runtime, path, &model_options, &model, error);
+    if (status == TENON_OK)
+        status = tenon_context_create(model, &context_options, &context, error);
+    if (status == TENON_OK)
+        status = tenon_reply_start(context, REQUEST, strlen(REQUEST), &reply, error);
+    while (status == TENON_OK && (!event || event->kind != TENON_EVENT_DONE))
+        status = tenon_reply_next(reply, &event, error);
+    tenon_reply_free(reply);
+    tenon_context_free(context);
+    tenon_model_free(model);
+    return status;
+}
+
+struct copy {
+    char *bytes;
+    size_t length;
+};
+
+static struct copy read_model(const char *name)
+{
+    struct copy copy;
+    copy.bytes = read_whole_file(source_file(format_text("tests/models/%s", name)), &copy.length);
+    return copy;
+}
+
+static char *find(struct copy copy, const char *text)
+{
+    char *found = memmem(copy.bytes, copy.length, text, strlen(text));
+    cr_assert_not_null(found, "%s", text);
+    return found;
+}
+
+static const char *save(struct copy copy)
+{
+    const char *path = scratch_file("damaged.gguf");
+    write_whole_file(path, copy.bytes, copy.length);
+    return path;
+}
+
+static void refuses(struct copy copy, tenon_status code, const char *words)
+{
+    tenon_runtime *runtime = open_runtime(NULL);
+    ASSERT_FAILS(answer(runtime, save(copy), &error), code, words);
+    tenon_runtime_free(runtime);
+}
+
+/* A key's value follows its name and the four bytes of its type. */
+static struct copy with_key(const char *model, const char *key, uint32_t value)
+{
+    const struct copy copy = read_model(model);
+    memcpy(find(copy, key) + strlen(key) + sizeof(uint32_t), &value, sizeof value);
+    return copy;
+}
+
+static struct copy without(const char *model, const char *name)
+{
+    const struct copy copy = read_model(model);
+    *find(copy, name) = 'X';
+    return copy;
+}
+
+Test(damage, metadata_that_disagrees_with_the_tensors)
+{
+    const char *llama = "llama/model.gguf";
+    refuses(with_key(llama, "llama.block_count", 1), TENON_ERR_UNSUPPORTED, "blk.1.");
+    refuses(with_key(llama, "llama.block_count", 4096), TENON_ERR_DAMAGED, "attn_norm.weight is missing");
+    refuses(with_key(llama, "llama.block_count", 4097), TENON_ERR_LIMIT, "llama.block_count is 4097");
+    refuses(with_key(llama, "llama.attention.head_count", 0), TENON_ERR_DAMAGED, "head_count is 0");
+    refuses(with_key(llama, "llama.feed_forward_length", 8), TENON_ERR_DAMAGED, "blk.0.ffn_gate.weight has the shape");
+    refuses(with_key("qwen3/model.gguf", "qwen3.rope.freq_base", 0), TENON_ERR_DAMAGED, "not finite");
+    refuses(with_key("qwen3moe/model-ollama.gguf", "expert_used_count", 99), TENON_ERR_DAMAGED, "exceeds");
+    refuses(with_key("gemma4-e/model.gguf", "shared_kv_layers", 99), TENON_ERR_DAMAGED, "shares a cache");
+}
+
+Test(damage, missing_parts_are_named)
+{
+    refuses(without("qwen3/model.gguf", "blk.1.attn_k_norm"), TENON_ERR_DAMAGED, "blk.1.attn_k_norm.weight is missing");
+    refuses(without("gptoss/model.gguf", "blk.0.attn_v.bias"), TENON_ERR_DAMAGED, "blk.0.attn_v.bias is missing");
+    refuses(without("qwen3/model.gguf", "qwen3.embedding_length"), TENON_ERR_DAMAGED,
+            "qwen3.embedding_length is missing");
+    refuses(without("qwen3/model.gguf", "general.architecture"), TENON_ERR_DAMAGED, "general.architecture");
+}
+
+Test(damage, weights_that_give_nan_are_an_error)
+{
+    const struct copy copy = read_model("llama/model.gguf");
+    memset(copy.bytes + copy.length * 3 / 4, 0xFF, 4096);
+    refuses(copy, TENON_ERR_DAMAGED, "NaN");
+}
+
+/* The loader's own tests cover the container, so these aim at the settings and shapes that reach the plugins. */
+Test(damage, mutated_settings_never_crash)
+{
+    static const char *const models[][2] = {
+        {"llama-yarn/model.gguf", "llama."},           {"qwen3moe/model-ollama.gguf", "qwen3moe."},
+        {"qwen35moe/model-ollama.gguf", "qwen35moe."}, {"gemma4-e/model.gguf", "gemma4."},
+        {"gemma4-moe/model.gguf", "gemma4."},          {"gptoss/model-ollama-mxfp4.gguf", "gptoss."}};
+    static const uint32_t values[] = {0, 1, 2, 3, 64, 4096, 1 << 24, 0x7F800000, 0x7FFFFFFF, UINT32_MAX};
+    tenon_runtime *runtime = open_runtime(NULL);
+    uint64_t seed = 1;
+    int outcomes[2] = {0};
+    for (size_t m = 0; m < TENON_COUNT(models); m++) {
+        const struct copy copy = read_model(models[m][0]);
+        char *key = copy.bytes;
+        while (
+            (key = memmem(key + 1, copy.length - (size_t)(key + 1 - copy.bytes), models[m][1], strlen(models[m][1])))) {
+            char *value = key + (unsigned char)key[-8] + sizeof(uint32_t);
+            uint32_t sound = 0;
+            memcpy(&sound, value, sizeof sound);
+            for (int attempt = 0; attempt < 3; attempt++) {
+                memcpy(value, &values[random_below(&seed, TENON_COUNT(values))], sizeof sound);
+                outcomes[answer(runtime, save(copy), NULL) == TENON_OK]++;
+            }
+            memcpy(value, &sound, sizeof sound);
+        }
+    }
+    cr_assert(outcomes[false] > 100 && outcomes[true] > 20, "%d refused, %d ran", outcomes[false], outcomes[true]);
+    tenon_runtime_free(runtime);
+}
+
+/* Every allocation at first, and then ever fewer: under a sanitizer each arena item is an allocation of its own. */
+Test(damage, a_failed_allocation_is_a_clean_error)
+{
+    tenon_runtime *runtime = open_runtime(NULL);
+    const char *path = source_file("tests/models/qwen35moe/model.gguf");
+    long successes = 0;
+    for (bool failed = true; failed; successes += 1 + successes / 200) {
+        tenon_error *error = NULL;
+        fail_allocation(successes);
+        const tenon_status status = answer(runtime, path, &error);
+        failed = allocation_failed();
+        cr_assert(status == TENON_OK || (failed && status == TENON_ERR_NO_MEMORY), "allocation %ld: %s", successes,
+                  tenon_error_cause(error));
+        tenon_error_free(error);
+    }
+    cr_assert_gt(successes, 30);
+    tenon_runtime_free(runtime);
+}

@@ -1,0 +1,1 @@
+tenon_add_test(graph SOURCES building.c LIBRARIES test_support tenon_core)
