@@ -1,0 +1,137 @@
+"""The drop-in promise: the manual's examples, built from an installed copy alone, run on a core that is not rebuilt."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from array import array
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TENON_BUILD", ROOT / "build"))
+MODELS = ROOT / "tests" / "models"
+
+# One project for all three, so that the SDK is compiled once.
+PROJECT = """
+cmake_minimum_required(VERSION 3.21)
+project(examples VERSION 1.0.0 LANGUAGES C)
+find_package(tenon REQUIRED)
+add_subdirectory(gpt2)
+add_subdirectory(backend)
+add_subdirectory(host)
+"""
+
+
+def run(*words, status=0):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("TENON_", "XDG_"))}
+    environment["XDG_DATA_HOME"] = "/nonexistent"
+    result = subprocess.run([str(word) for word in words], capture_output=True, env=environment, check=False)
+    assert result.returncode == status, (result.stdout + result.stderr).decode(errors="replace")
+    return result
+
+
+class Outsider:
+    def __init__(self, folder):
+        run("cmake", "--install", BUILD, "--prefix", folder / "installed")
+        self.prefix = (folder / "installed").rename(folder / "moved")
+        self.tenon = self.prefix / "bin" / "tenon"
+        self.source = shutil.copytree(ROOT / "docs" / "examples", folder / "examples")
+        self.build = folder / "build"
+        (self.source / "CMakeLists.txt").write_text(PROJECT)
+
+    def install(self, kernel_only=False):
+        flags = f"-fsanitize={os.environ['SANITIZE']}" if os.environ.get("SANITIZE") else ""
+        settings = [
+            f"-DCMAKE_PREFIX_PATH={self.prefix}",
+            f"-DCMAKE_C_FLAGS={flags}",
+            f"-DGPT2_KERNEL_ONLY={kernel_only}",
+        ]
+        run("cmake", "-S", self.source, "-B", self.build, *settings)
+        run("cmake", "--build", self.build, "-j", "2")
+        (self.prefix / "lib/tenon/arch-gpt2.so").unlink(missing_ok=True)
+        run("cmake", "--install", self.build)
+
+    def logit_error(self, case, file, *options):
+        """Against transformers, as max |difference| / max |logit|; and the notices."""
+        ids = (MODELS / case / "ids.txt").read_text().strip()
+        out = self.build / "logits.f32"
+        result = run(self.tenon, "logits", MODELS / case / file, "--ids", ids, "-o", out, "--kv-type", "f32", *options)
+        expected = array("f", (MODELS / case / "logits.f32").read_bytes())
+        differences = [abs(a - b) for a, b in zip(array("f", out.read_bytes()), expected, strict=True)]
+        return max(differences) / max(map(abs, expected)), result.stderr.decode()
+
+
+@pytest.fixture(scope="module")
+def outsider(tmp_path_factory):
+    outsider = Outsider(tmp_path_factory.mktemp("outsider"))
+    assert b"gpt2" in run(outsider.tenon, "run", MODELS / "gpt2/hf", "--raw", "a", status=1).stderr
+    outsider.install()
+    return outsider
+
+
+@pytest.mark.parametrize("kernel_only", [True, False])
+def test_gpt2_matches_transformers(outsider, kernel_only):
+    outsider.install(kernel_only)
+    for options in (["--batch", "1"], ["--batch", "7"], [], ["--device", "toy:0"]):
+        error, notices = outsider.logit_error("gpt2", "hf", *options)
+        assert error < 1e-4
+        assert ("no backend knows gpt2.layer_norm/1" in notices) == kernel_only
+
+
+def test_gpt2_brings_its_own_splitting_pattern(outsider, tmp_path):
+    """With a tokenizer.json that splits into single characters, only the plugin's pattern can give the same ids."""
+    folder = shutil.copytree(MODELS / "gpt2/hf", tmp_path / "gpt2")
+    tokenizer = json.loads((folder / "tokenizer.json").read_text())
+    split = {"type": "Split", "pattern": {"Regex": "."}, "behavior": "Isolated", "invert": False}
+    byte_level = tokenizer["pre_tokenizer"] | {"use_regex": False}
+    tokenizer["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": [split, byte_level]}
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+
+    def ids(program, model):
+        return json.loads(run(program, "tokenize", model, "-p", "the cat's in the sun, and the sky  is there").stdout)
+
+    without_plugin = BUILD / "bin" / "tenon"
+    assert ids(outsider.tenon, folder) == ids(without_plugin, MODELS / "gpt2/hf") != ids(without_plugin, folder)
+
+
+def test_a_position_beyond_the_learned_table_is_an_error(outsider, tmp_path):
+    ids = ",".join(["1"] * 129)
+    run(outsider.tenon, "logits", MODELS / "gpt2/hf", "--ids", ids, "-o", tmp_path / "out", status=1)
+
+
+def test_the_toy_backend_runs_its_share_of_a_model(outsider):
+    error, notices = outsider.logit_error("qwen35moe", "model.gguf", "--device", "toy:0", "--batch", "7")
+    assert error < 1e-4
+    assert "instead of toy:0" in notices
+
+
+def test_the_toy_backend_conforms(outsider):
+    report = run(
+        outsider.prefix / "bin/tenon-conformance", outsider.prefix / "lib/tenon/backend-toy.so"
+    ).stdout.decode()
+    assert re.search(r"^[1-9]\d* passed, 0 failed, [1-9]\d* skipped$", report, re.MULTILINE), report
+
+
+def test_the_host_example_answers_like_the_command(outsider):
+    model = MODELS / "qwen3/model.gguf"
+    request = {"messages": [{"role": "user", "content": "hello"}], "temperature": 0, "max_tokens": 12}
+    answer = run(outsider.build / "host/answer", model, json.dumps(request)).stdout
+    assert answer.strip()
+    assert answer.strip() == run(outsider.tenon, "run", model, "hello", "--temp", "0", "-n", "12").stdout.strip()
+    assert b"not JSON" in run(outsider.build / "host/answer", model, "{", status=1).stderr
+
+
+def test_each_library_exports_only_what_it_promises(outsider):
+    def exported(path):
+        lines = run("nm", "-D", "--defined-only", path).stdout.decode().splitlines()
+        return {line.split()[2].split("@")[0] for line in lines if line.split()[1] != "A"}
+
+    headers = "".join(path.read_text() for path in (outsider.prefix / "include/tenon").glob("*.h"))
+    declared = set(re.findall(r"^TENON_API [^(]*?(\w+)\(", headers, re.MULTILINE))
+    assert exported(outsider.prefix / "lib/libtenon.so") == declared
+    for plugin in (outsider.prefix / "lib/tenon").iterdir():
+        assert exported(plugin) == {"tenon_plugin_table"}
+        assert b"libtenon" not in run("readelf", "-d", plugin).stdout
