@@ -1,7 +1,3 @@
-if(NOT TARGET tenon)
-    return()
-endif()
-
 # The command is an ordinary host: it sees the library through the host headers alone.
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)

@@ -1,4 +1,4 @@
-if(NOT TARGET tenon_cli)
+if(NOT TENON_BUILD_TOOLS)
     return()
 endif()
 

@@ -69,12 +69,12 @@ def test_ctrl_c_stops_only_the_answer(parrot):
 
 
 def test_chat_outlives_a_long_turn_and_a_full_context(parrot):
-    with Terminal("run", parrot("x"), "--temp", 0, "-c", 64, "-n", 20) as terminal:
+    with Terminal("run", parrot("x"), "--temp", 0, "-c", 72, "-n", 16) as terminal:
         await_prompt(terminal)
-        assert say(terminal, "one") == "x" * 20
+        assert say(terminal, "one") == "x" * 16
         refused = say(terminal, "q" * 80)
-        assert "error" in refused and "64" in refused
+        assert "error" in refused and "72" in refused
         later = say(terminal, "two") + say(terminal, "three")
-        assert "forgets the oldest" in later and later.endswith("x" * 20)
+        assert "forgets the oldest" in later and later.count("x" * 16) == 2
         terminal.type(CTRL_D)
         assert terminal.finish() == 0

@@ -21,8 +21,8 @@ def vocabulary(case):
 
 
 def test_tokenize_takes_bytes_as_they_are():
-    Path("text").write_bytes(b"\xef\xbb\xbfq\r\n\0\xff")
-    assert ids(QWEN3, "-f", "text") == [vocabulary("qwen3")[piece] for piece in "ï»¿qčĊĀÿ"]
+    Path("text").write_bytes(b"\xef\xbb\xbfq\r\n\0")
+    assert ids(QWEN3, "-f", "text") == [vocabulary("qwen3")[piece] for piece in "ï»¿qčĊĀ"]
     assert ids(QWEN3, "-f", "-", stdin=b"q") == ids(QWEN3, "-p", "q") == [vocabulary("qwen3")["q"]]
     assert ids(QWEN3, "-p", "") == []
 

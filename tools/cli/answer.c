@@ -32,7 +32,7 @@ static void set_real(json_t *request, const char *key, struct real option)
         json_object_set_new(request, key, must_have(json_real(option.value)));
 }
 
-tenon_status answer_start(struct job *job, const char *field, json_t *input, tenon_reply **reply)
+bool answer_start(struct job *job, const char *field, json_t *input, tenon_reply **reply)
 {
     json_t *request = must_have(json_pack("{s:O}", field, input));
     set_integer(request, "max_tokens", job->options.max_tokens);
@@ -46,8 +46,7 @@ tenon_status answer_start(struct job *job, const char *field, json_t *input, ten
 
     const tenon_status status = tenon_reply_start(job->context, text, strlen(text), reply, &job->error);
     free(text);
-    job_check(job, status);
-    return status;
+    return job_check(job, status);
 }
 
 bool answer_stream(struct job *job, tenon_reply *reply, FILE *copy)

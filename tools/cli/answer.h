@@ -13,7 +13,7 @@ void append_message(json_t *messages, const char *role, struct text content);
 json_t *opening_messages(const struct job *job);
 
 /* Starts a reply to `input`, the request's "messages" or "prompt", with the job's sampling options. */
-tenon_status answer_start(struct job *job, const char *field, json_t *input, tenon_reply **reply);
+bool answer_start(struct job *job, const char *field, json_t *input, tenon_reply **reply);
 
 /* Prints the reply as it comes, and also to `copy` unless that is NULL. */
 bool answer_stream(struct job *job, tenon_reply *reply, FILE *copy);

@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/answer.h"
 #include "cli/editor.h"
@@ -35,21 +36,41 @@ static bool stream_until_interrupted(struct job *job, tenon_reply *reply, FILE *
     return streamed;
 }
 
-/* Forgets the oldest turns until the rest fits the context. */
+/* 0 if the messages cannot be rendered; starting the reply then says why. */
+static uint64_t count_prompt_tokens(struct job *job, json_t *messages)
+{
+    json_t *request = must_have(json_pack("{s:O}", "messages", messages));
+    char *text = must_have(json_dumps(request, JSON_COMPACT));
+    const tenon_vocab *vocab = NULL;
+    tenon_text *prompt = NULL;
+    uint64_t count = 0;
+    if (tenon_model_vocab(job->model, &vocab, NULL) == TENON_OK &&
+        tenon_render_prompt(vocab, NULL, 0, text, strlen(text), &prompt, NULL) == TENON_OK)
+        tenon_tokenize(vocab, tenon_text_data(prompt), tenon_text_length(prompt), TENON_TEXT_CONTROL, NULL, 0, &count,
+                       NULL);
+    tenon_text_free(prompt);
+    free(text);
+    json_decref(request);
+    return count;
+}
+
+/* Forgets the oldest turns until the answer has a quarter of the context, or as much as -n allows it. */
 static bool start_fitting(struct job *job, json_t *messages, tenon_reply **reply)
 {
+    const uint64_t length = tenon_context_length(job->context);
+    const int64_t most_tokens = job->options.max_tokens.value;
+    const uint64_t room = most_tokens > 0 ? MIN((uint64_t)most_tokens, length / 4) : length / 4;
     const size_t oldest = job->options.system ? 1 : 0;
     size_t forgotten = 0;
-    tenon_status status = answer_start(job, "messages", messages, reply);
-    while (status == TENON_ERR_LIMIT && json_array_size(messages) > oldest + 1) {
+    while (json_array_size(messages) > oldest + 1 && count_prompt_tokens(job, messages) + room >= length) {
         json_array_remove(messages, oldest);
         json_array_remove(messages, oldest);
         forgotten++;
-        status = answer_start(job, "messages", messages, reply);
     }
-    if (status == TENON_OK && forgotten > 0)
+    const bool started = answer_start(job, "messages", messages, reply);
+    if (started && forgotten > 0)
         print_notice("the context is full, so the model forgets the oldest %zu of this chat's turns", forgotten);
-    return status == TENON_OK;
+    return started;
 }
 
 /* The conversation with one more question and its answer, or NULL. */

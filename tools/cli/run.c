@@ -50,7 +50,7 @@ static bool answer_once(struct job *job, struct text prompt)
 
     tenon_reply *reply = NULL;
     const bool answered =
-        answer_start(job, raw ? "prompt" : "messages", input, &reply) == TENON_OK && answer_stream(job, reply, NULL);
+        answer_start(job, raw ? "prompt" : "messages", input, &reply) && answer_stream(job, reply, NULL);
     tenon_reply_free(reply);
     return answered;
 }
