@@ -76,7 +76,8 @@ class Tenon:
 
 class Reference:
     def __init__(self, folder: Path) -> None:
-        self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
+        # AutoTokenizer would rebuild the tokenizer from its class, which can drop steps of tokenizer.json.
+        self.tokenizer: Any = transformers.PreTrainedTokenizerFast.from_pretrained(folder)
         self.model: Any = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
 
     def tokenize(self, text: str, special: bool = False) -> list[int]:
