@@ -25,6 +25,7 @@ def test_tokenize_takes_bytes_as_they_are():
     assert ids(QWEN3, "-f", "text") == [vocabulary("qwen3")[piece] for piece in "ï»¿qčĊĀ"]
     assert ids(QWEN3, "-f", "-", stdin=b"q") == ids(QWEN3, "-p", "q") == [vocabulary("qwen3")["q"]]
     assert ids(QWEN3, "-p", "") == []
+    assert "0xE9" in tenon("tokenize", QWEN3, "-p", b"caf\xe9").messages
 
 
 def test_tokenize_adds_nothing_unless_asked():
@@ -49,9 +50,10 @@ def test_template_and_request_files_as_editors_save_them(encoding, line_end):
     assert output("template", "--template-file", "template", "--request", "request") == f"é\n{PROMPT}"
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ENCODINGS)
-def test_prompt_files_as_editors_save_them(encoding):
-    Path("prompt").write_text(PROMPT + "\n", encoding, newline="\r\n")
+def test_prompt_files_as_editors_save_them(encoding, line_end):
+    Path("prompt").write_text(PROMPT + "\n", encoding, newline=line_end)
     expected = output("run", QWEN3, PROMPT, *GREEDY)
     assert output("run", QWEN3, "-f", "prompt", *GREEDY) == expected
     assert output("run", QWEN3, *GREEDY, stdin=Path("prompt").read_bytes()) == expected

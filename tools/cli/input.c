@@ -116,8 +116,10 @@ struct text with_plain_line_ends(struct text text, struct pool *pool)
     char *plain = pool_allocate(pool, text.length + 1, 1);
     size_t length = 0;
     for (size_t at = 0; at < text.length; at++) {
-        if (text.data[at] != '\r' || text.data[at + 1] != '\n')
+        if (text.data[at] != '\r')
             plain[length++] = text.data[at];
+        else if (text.data[at + 1] != '\n')
+            plain[length++] = '\n';
     }
     return (struct text){plain, length};
 }

@@ -17,7 +17,7 @@ const char *marked_encoding(struct text bytes);
 /* Names the place of the first byte that is not UTF-8 text. */
 bool check_text(struct text text, const char *name, struct failure *failure);
 
-/* With line feeds for CRLF. */
+/* With line feeds for CRLF and CR. */
 struct text with_plain_line_ends(struct text text, struct pool *pool);
 
 #endif

@@ -16,6 +16,8 @@ bool command_tokenize(struct job *job)
     if (marked_encoding(text))
         print_notice("the text starts with a %s byte-order mark; its bytes are tokenized as they are",
                      marked_encoding(text));
+    else if (!check_text(text, "the text", &job->failure))
+        print_notice("%s; it is tokenized all the same", job->failure.cause);
 
     struct tokens tokens;
     const uint32_t flags = (options->bos ? TENON_TEXT_ADD_BOS : 0U) | (options->special ? TENON_TEXT_CONTROL : 0U);
