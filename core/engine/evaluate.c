@@ -5,25 +5,15 @@
 #include "engine/results.h"
 #include "model/source.h"
 #include "sdk/sized.h"
-#include "sdk/types/half.h"
-
-#define EXPONENT_BITS 0x7F800000U
-
-/* Without a branch in the loop, so that it costs little beside a step. */
-static bool are_finite(const float *numbers, size_t count)
-{
-    uint32_t suspects = 0;
-    for (size_t i = 0; i < count; i++)
-        suspects |= (tenon_bits_from_float(numbers[i]) & EXPONENT_BITS) == EXPONENT_BITS;
-    return suspects == 0;
-}
+#include "sdk/types/finite.h"
 
 static tenon_status run_batch(tenon_context *context, tenon_fault *fault)
 {
     const struct batch *batch = &context->batch;
     TENON_TRY(executor_run(&context->executor, &batch->work, fault));
     for (uint32_t r = 0; r < batch->work.read_count; r++) {
-        if (!are_finite(batch->reads[r].to, (size_t)batch->reads[r].row_count * batch->logit_count))
+        const uint64_t count = (uint64_t)batch->reads[r].row_count * batch->logit_count;
+        if (!tenon_blocks_are_finite(context->model->network.graph.logits->type, batch->reads[r].to, count))
             return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
                               "%s gave logits that are NaN or infinite, so its weights are probably damaged",
                               source_path(context->model->source));

@@ -5,6 +5,7 @@
 #include "sdk/checked.h"
 #include "sdk/shape.h"
 #include "sdk/tensor.h"
+#include "sdk/types/finite.h"
 #include "sdk/types/types.h"
 
 #define CHUNK_BYTES (UINT64_C(8) << 20)
@@ -46,6 +47,16 @@ static tenon_status advance(struct loading *loading, uint64_t bytes, tenon_fault
     return TENON_OK;
 }
 
+/* Rounding to 8 bits or a saturating cache could hide such a weight, and the answers would merely be wrong. */
+static tenon_status check_finite(const struct loading *loading, const tenon_weight *weight, const void *rows,
+                                 uint64_t bytes, tenon_fault *fault)
+{
+    if (tenon_blocks_are_finite(weight->type, rows, bytes / weight->type->block_bytes))
+        return TENON_OK;
+    return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+                      "it holds numbers that are NaN or infinite, so %s is damaged", source_path(loading->source));
+}
+
 /* `whole` is the weight's bytes, or NULL if its recipe has to make each chunk. */
 static tenon_status load_chunks(struct loading *loading, const struct placed_weight *placed, const char *whole,
                                 const struct device *device, tenon_fault *fault)
@@ -63,6 +74,7 @@ static tenon_status load_chunks(struct loading *loading, const struct placed_wei
             TENON_TRY(tenon_read_rows(placed->tensor, first, count, loading->staging.data, fault));
         }
         const char *rows = whole ? whole + first * row_bytes : loading->staging.data;
+        TENON_TRY(check_finite(loading, weight, rows, count * row_bytes, fault));
         TENON_TRY(device_blame(device, device->backend->load_weight(device->handle, weight, first, count, rows, fault),
                                fault));
         source_release_pages(loading->source, rows, count * row_bytes);
@@ -78,6 +90,9 @@ static tenon_status load_weight(struct loading *loading, const struct placed_wei
 {
     const tenon_weight *weight = &placed->weight;
     const tenon_tensor *tensor = placed->tensor;
+    if (placed->owned_bytes == 0) /* a table is read only row by row, so its damage shows in the logits instead */
+        return placed->is_table ? TENON_OK : check_finite(loading, weight, weight->mapped, stored_bytes(weight), fault);
+
     const bool same_rows =
         weight->type->id == tensor->type->id && tenon_shape_width(&weight->shape) == tenon_shape_width(&tensor->shape);
     if (weight->mapped || same_rows)
@@ -100,9 +115,7 @@ static tenon_status load_all(struct loading *loading, struct weights *weights, c
     }
     for (uint32_t w = 0; w < weights->count; w++) {
         struct placed_weight *placed = &weights->placed[w];
-        if (placed->owned_bytes == 0)
-            continue;
-        placed->weight.buffer = weights->buffers[placed->device];
+        placed->weight.buffer = placed->owned_bytes > 0 ? weights->buffers[placed->device] : NULL;
         const tenon_status status = load_weight(loading, placed, &devices->list[placed->device], fault);
         if (status != TENON_OK) {
             tenon_fault_locate(fault, "while loading %s", placed->weight.name);

@@ -1,8 +1,10 @@
 /* Damaged models and failed allocations end in an error, from the first call to the last. */
-#include <stdlib.h>
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "host/host.h"
+#include "model/source.h"
 #include "support/allocations.h"
 #include "support/paths.h"
 #include "support/random.h"
@@ -100,11 +102,27 @@ Test(damage, missing_parts_are_named)
     refuses(without("qwen3/model.gguf", "general.architecture"), TENON_ERR_DAMAGED, "general.architecture");
 }
 
-Test(damage, weights_that_give_nan_are_an_error)
+static struct copy with_first_weight(const char *tensor, float number)
 {
     const struct copy copy = read_model("llama/model.gguf");
-    memset(copy.bytes + copy.length * 3 / 4, 0xFF, 4096);
-    refuses(copy, TENON_ERR_DAMAGED, "NaN");
+    tenon_source *source = NULL;
+    tenon_fault fault;
+    cr_assert_eq(source_open(NULL, source_file("tests/models/llama/model.gguf"), &source, &fault), TENON_OK);
+    char *weights = memmem(copy.bytes, copy.length, source->api->find_tensor(source, tensor)->data, 64);
+    memcpy(weights, &number, sizeof number);
+    source_close(source);
+    return copy;
+}
+
+Test(damage, a_weight_that_is_not_finite_is_named)
+{
+    refuses(with_first_weight("blk.0.attn_v.weight", INFINITY), TENON_ERR_DAMAGED, "blk.0.attn_v.weight: it holds");
+    refuses(with_first_weight("blk.1.ffn_norm.weight", NAN), TENON_ERR_DAMAGED, "blk.1.ffn_norm.weight: it holds");
+}
+
+Test(damage, logits_that_overflow_are_an_error)
+{
+    refuses(with_first_weight("blk.0.ffn_norm.weight", FLT_MAX), TENON_ERR_DAMAGED, "gave logits that are NaN");
 }
 
 /* The loader's own tests cover the container, so these aim at the settings and shapes that reach the plugins. */

@@ -1,1 +1,1 @@
-tenon_add_test(types SOURCES types_test.c)
+tenon_add_test(types SOURCES finite_test.c types_test.c)
