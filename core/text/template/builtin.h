@@ -18,7 +18,7 @@ struct call {
     struct value subject;                          /* what is filtered or tested, or a method's object */
     struct value argument[BUILTIN_MAX_PARAMETERS]; /* in the order of the parameters; absent if not passed */
     const struct arguments *given;
-    int variant;
+    unsigned variant;
 };
 
 /* Tables of these end with a NULL name. */
@@ -27,7 +27,7 @@ struct builtin {
     struct value (*run)(struct render *render, const struct call *call);
     const char *parameters; /* their names, separated by spaces */
     uint8_t required;       /* how many of the first must be passed */
-    int variant;            /* tells apart builtins that share `run` */
+    unsigned variant;       /* tells apart builtins that share `run` */
 };
 
 extern const struct builtin jinja_text_filters[];

@@ -5,7 +5,7 @@
 #include "text/template/operators.h"
 #include "text/template/print.h"
 
-#define KIND(kind) (1 << (kind))
+#define KIND(kind) (1U << (kind))
 
 enum {
     NUMBERS = KIND(VALUE_BOOL) | KIND(VALUE_INTEGER) | KIND(VALUE_FLOAT),

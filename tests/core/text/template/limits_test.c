@@ -81,9 +81,9 @@ static void *nest_deeply(void *unused)
         "{% macro m() %}{% for i in [1] if m() %}{% endfor %}{% endmacro %}{{ m() }}",
         "{% for i in [1] recursive %}{{ loop([1]) }}{% endfor %}",
         "{{ 'a' | map(*['map'] * 5000) | list }}",
-        NAMESPACE "{% set ns.a = ns %}{{ ns }}",
-        NAMESPACE "{% for i in range(5000) %}{% set ns.b = {1: ns.b} %}{% endfor %}{{ ns.b | tojson }}",
-        NAMESPACE "{% for i in range(5000) %}{% set ns.b, ns.c = [ns.b], [ns.c] %}{% endfor %}{{ ns.b < ns.c }}",
+        (NAMESPACE "{% set ns.a = ns %}{{ ns }}"),
+        (NAMESPACE "{% for i in range(5000) %}{% set ns.b = {1: ns.b} %}{% endfor %}{{ ns.b | tojson }}"),
+        (NAMESPACE "{% for i in range(5000) %}{% set ns.b, ns.c = [ns.b], [ns.c] %}{% endfor %}{{ ns.b < ns.c }}"),
     };
     for (size_t i = 0; i < TENON_COUNT(sources); i++)
         expect_fault(sources[i], parse_json(NO_MESSAGES), TENON_ERR_LIMIT, " deep");
