@@ -15,9 +15,6 @@
  * no prefetch at all; 4096, or several streams at once, gained little more. */
 #define STREAM_AHEAD 2048U
 
-/* The loops over a tile must vanish, for its sums to stay in registers. */
-#define UNROLLED _Pragma("GCC unroll 32")
-
 void round_small_avx2(const float *x, uint32_t count, void *chunk);
 void round_super_avx2(const float *x, uint32_t count, void *chunk);
 void round_wide_avx2(const float *x, uint32_t count, void *chunk);
