@@ -28,10 +28,20 @@ struct scratch_plan {
     uint64_t own_bytes;
 };
 
+/* A product, and what every unit of it needs to know. */
+struct part {
+    const struct product *product;
+    enum family family;
+    uint64_t panels;
+    uint64_t panel_bytes;
+    uint64_t expert_bytes;
+};
+
 /* One worker's view of a matmul. */
 struct run {
     const struct matmul *matmul;
     struct matmul_kernels kernels;
+    struct part parts[MATMUL_MOST_PRODUCTS];
     struct schedule schedule;
     uint32_t vector_count;
     unsigned char *rounded[FAMILY_COUNT]; /* [chunks, vectors]; NULL for a form that no product reads */
@@ -113,6 +123,13 @@ static void round_vectors(const struct run *run, enum family family, size_t firs
     }
 }
 
+static struct part part_of(const struct matmul_kernels *kernels, const struct product *product)
+{
+    const struct matrix *matrix = &product->matrix;
+    return (struct part){product, family_of(kernels, matrix), tenon_divide_up(matrix->outputs, PANEL_ROWS),
+                         matrix_panel_bytes(matrix), matrix_expert_bytes(matrix)};
+}
+
 static void prepare(struct run *run, const struct worker *worker, const struct matmul *matmul, uint32_t rows)
 {
     const struct matmul_kernels kernels = matmul_kernels_for(matmul->products[0].matrix.isa);
@@ -128,6 +145,8 @@ static void prepare(struct run *run, const struct worker *worker, const struct m
         .up_sums = (struct panel_sums *)(own + plan.own_sums) + BATCH_VECTORS,
         .decoded = (float *)(own + plan.own_decoded),
     };
+    for (uint32_t i = 0; i < matmul->product_count; i++)
+        run->parts[i] = part_of(&kernels, &matmul->products[i]);
 
     const size_t count = run->vector_count;
     const bool alone = count <= MOST_ROUNDED_ALONE;
@@ -164,9 +183,10 @@ static uint32_t rows_in_panel(const struct matrix *matrix, size_t panel)
 }
 
 /* Sets `sums` to the product and its bias. */
-static void compute_panel(const struct run *run, const struct product *product, const struct visit *visit, size_t panel,
+static void compute_panel(const struct run *run, const struct part *part, const struct visit *visit, size_t panel,
                           struct panel_sums *sums)
 {
+    const struct product *product = part->product;
     const struct matrix *matrix = &product->matrix;
     const uint32_t rows = rows_in_panel(matrix, panel);
     struct panel_sums bias = {0};
@@ -176,10 +196,10 @@ static void compute_panel(const struct run *run, const struct product *product, 
     for (uint32_t member = 0; member < visit->count; member++)
         sums[member] = bias;
 
-    const enum family family = family_of(&run->kernels, matrix);
+    const enum family family = part->family;
     const struct batch batch = batch_of(run, family, visit);
     const unsigned char *data = matrix->data;
-    data += visit->expert * matrix_expert_bytes(matrix) + panel * matrix_panel_bytes(matrix);
+    data += visit->expert * part->expert_bytes + panel * part->panel_bytes;
     const struct stored_panel stored = {matrix->type, rows, matrix->inputs, data};
     if (matrix->layout != LAYOUT_AS_STORED)
         run->kernels.multiply[family](&(struct panel){matrix->layout, matrix->inputs, data}, &batch, sums);
@@ -198,12 +218,13 @@ SPECIALISED void store_rows(const struct product *product, size_t at, float *res
     memcpy(product->result + at, sums, rows * sizeof(float));
 }
 
-static void run_unit(const struct run *run, const struct product *product, const struct visit *visit, size_t panel)
+static void run_unit(const struct run *run, const struct part *part, const struct visit *visit, size_t panel)
 {
+    const struct product *product = part->product;
     const struct gating *gating = &run->matmul->gating;
-    compute_panel(run, product, visit, panel, run->sums);
+    compute_panel(run, part, visit, panel, run->sums);
     if (gating->combine) {
-        compute_panel(run, &run->matmul->products[1], visit, panel, run->up_sums);
+        compute_panel(run, &run->parts[1], visit, panel, run->up_sums);
         gating->combine(gating->parameters, (float *)run->sums, (float *)run->up_sums, visit->count * PANEL_ROWS);
     }
 
@@ -218,29 +239,24 @@ static void run_unit(const struct run *run, const struct product *product, const
     }
 }
 
-static uint64_t count_panels(const struct product *product)
-{
-    return tenon_divide_up(product->matrix.outputs, PANEL_ROWS);
-}
-
 void matmul_run(const struct worker *worker, const struct matmul *matmul, uint32_t rows)
 {
-    uint64_t panels = 0;
-    for (uint32_t i = 0; i < (matmul->gating.combine ? 1 : matmul->product_count); i++)
-        panels += count_panels(&matmul->products[i]);
-    if (panels == 0 || rows == 0)
-        return;
-
     struct run run;
     prepare(&run, worker, matmul, rows);
+    uint64_t panels = 0;
+    for (uint32_t i = 0; i < (matmul->gating.combine ? 1 : matmul->product_count); i++)
+        panels += run.parts[i].panels;
+    if (panels == 0)
+        return;
+
     struct share share = {.total = panels * run.schedule.visit_count};
     while (share_claim(worker, &share)) {
         for (uint64_t unit = share.first; unit < share.end; unit++) {
-            const struct product *product = matmul->products;
+            const struct part *part = run.parts;
             uint64_t panel = unit % panels;
-            for (; panel >= count_panels(product); product++)
-                panel -= count_panels(product);
-            run_unit(&run, product, &run.schedule.visits[unit / panels], panel);
+            for (; panel >= part->panels; part++)
+                panel -= part->panels;
+            run_unit(&run, part, &run.schedule.visits[unit / panels], panel);
         }
     }
 }

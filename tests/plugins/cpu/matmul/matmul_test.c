@@ -89,6 +89,12 @@ Test(matmul, takes_any_number_of_outputs)
     }
 }
 
+Test(matmul, takes_no_rows)
+{
+    try_every_family((struct trial_plan){.outputs = 17});
+    try_every_family((struct trial_plan){.outputs = 17, .experts = 3, .choices = 2});
+}
+
 Test(matmul, takes_more_rows_than_one_pass_serves)
 {
     try_every_family((struct trial_plan){.outputs = 17, .inputs = 512, .rows = 259});
