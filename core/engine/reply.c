@@ -203,11 +203,13 @@ static tenon_status advance(tenon_reply *reply, tenon_fault *fault)
     return take_token(reply, sampler_choose(reply->sampler, reply->logits), fault);
 }
 
-/* Moves the held bytes to the event's text, except for a character that the next token may complete. */
+/* Moves the held bytes to the event's text, except for a character that the next token may complete. The model is
+ * not to blame for one that a cancel cut short, so that never shows. */
 static tenon_status give_out_text(tenon_reply *reply, tenon_fault *fault)
 {
     tenon_bytes *held = &reply->held;
-    const size_t unfinished = reply->finish ? 0 : tenon_utf8_unfinished_length(held->data, held->length);
+    const bool is_last = reply->finish && reply->finish != TENON_FINISH_CANCELLED;
+    const size_t unfinished = is_last ? 0 : tenon_utf8_unfinished_length(held->data, held->length);
     const size_t ready = held->length - unfinished;
     if (!tenon_bytes_append_utf8(&reply->text, held->data, ready))
         return tenon_fail_memory(fault, "the reply's text");

@@ -105,8 +105,8 @@ tenon_status registry_choose_device(struct registry *registry, const char *name,
             return refusals_announce(&refusals, registry, plugin, fault);
         refusals_add(&refusals, plugin, &why);
     }
-    const char *remedy = "put a backend (backend-NAME.so) in one of those folders, or add its folder to "
-                         "TENON_PLUGIN_PATH; `tenon devices` lists the devices that there are";
+    const char *remedy = "use a name that `tenon devices` lists, or put a backend (backend-NAME.so) in one of those "
+                         "folders or in TENON_PLUGIN_PATH";
     if (name)
         tenon_fault_set(fault, TENON_ERR_NOT_FOUND, remedy, "there is no device called \"%.200s\"", name);
     else
