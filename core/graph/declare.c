@@ -50,12 +50,6 @@ static tenon_shape without_ones(const tenon_shape *shape)
     return result;
 }
 
-static bool is_integer_type(uint32_t id)
-{
-    return id == TENON_TYPE_I8 || id == TENON_TYPE_I16 || id == TENON_TYPE_I32 || id == TENON_TYPE_I64 ||
-           id == TENON_TYPE_U8;
-}
-
 static bool check_tensor(struct builder *builder, const tenon_tensor *tensor, const tenon_shape *shape, bool widened)
 {
     const tenon_shape found = without_ones(&tensor->shape);
@@ -67,7 +61,7 @@ static bool check_tensor(struct builder *builder, const tenon_tensor *tensor, co
                      tenon_shape_print(&tensor->shape).text, tenon_shape_print(shape).text);
         return false;
     }
-    if (is_integer_type(tensor->type->id)) {
+    if (tenon_type_is_integer(tensor->type)) {
         builder_fail(builder, TENON_ERR_UNSUPPORTED, "use the unquantised checkpoint, or a GGUF file",
                      "the tensor %s holds bare integers (%s), whose scales tenon does not know", tensor->name,
                      tensor->type->name);

@@ -83,6 +83,11 @@ void tenon_translate_config(tenon_source *source, const char *architecture, cons
     tenon_set_real(source, ".attention.layer_norm_rms_epsilon", 1e-6);
     tenon_copy_keys(source, usual_keys, TENON_COUNT(usual_keys));
     tenon_translate_rope(source);
+
+    /* A model with an image encoder may say this at the top, and keep the default in "text_config". */
+    tenon_datum tied;
+    if (source->api->get_key(source, "config.tie_word_embeddings", 0, &tied) && tied.integer == 1)
+        tenon_set_flag(source, ".tied_output", true);
 }
 
 void tenon_translate_tensors(tenon_source *source, const tenon_rename *rules, size_t rule_count)

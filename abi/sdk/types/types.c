@@ -1,7 +1,5 @@
 #include "sdk/types/types.h"
 
-#include <stdbool.h>
-
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/types/families.h"
@@ -47,6 +45,13 @@ const tenon_type *tenon_type_by_name(const char *name)
             return types[index];
     }
     return NULL;
+}
+
+bool tenon_type_is_integer(const tenon_type *type)
+{
+    const uint32_t id = type->id;
+    return id == TENON_TYPE_U8 || id == TENON_TYPE_I8 || id == TENON_TYPE_I16 || id == TENON_TYPE_I32 ||
+           id == TENON_TYPE_I64;
 }
 
 uint64_t tenon_type_bytes(const tenon_type *type, uint64_t weights)
