@@ -102,11 +102,11 @@ enum role { ROLE_NONE, ROLE_LOOKUP, ROLE_PRODUCT, ROLE_GATING, ROLE_ADD, ROLE_RO
 
 struct operation {
     const char *name;
-    uint8_t takes[MOST_STANDARD_INPUTS]; /* 0 past the last */
     const char *attributes[MOST_ATTRIBUTES];
     enum role role;
     enum activation_kind activation;
-    bool in_place; /* the result may replace the first input */
+    uint8_t takes[MOST_STANDARD_INPUTS]; /* 0 past the last */
+    bool in_place;                       /* the result may replace the first input */
 
     /* One of these two is set. The first reads and writes those rows of its values alone, so that a worker can take
      * them through a chain of tasks without waiting. Every worker calls the second, between two barriers. */

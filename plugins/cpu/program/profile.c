@@ -116,8 +116,8 @@ static void report_tally(const tenon_program *program, const struct tally *tally
         return;
 
     tenon_bytes text = {0};
-    tenon_bytes_print(&text, "CPU profile of %s: %" PRIu64 " tokens in %" PRIu64 " steps, %" PRIu64 " us a step", title,
-                      tally->tokens, tally->steps, total / tally->steps / 1000);
+    tenon_bytes_print(&text, "CPU profile of %s: %" PRIu64 " tokens in %" PRIu64 " step%s, %" PRIu64 " us a step",
+                      title, tally->tokens, tally->steps, tally->steps == 1 ? "" : "s", total / tally->steps / 1000);
     const size_t count = merge_lines(tally->lines, program->task_count);
     for (size_t i = 0; i < count; i++) {
         const struct line *line = &tally->lines[i];

@@ -83,19 +83,21 @@ static void release_before(struct scratch *scratch, uint32_t task)
     scratch->count = kept;
 }
 
+static bool may_overwrite(const struct compiler *compiler, const struct place *input, uint32_t task)
+{
+    return input && !compiler->values[input->index].port && compiler->values[input->index].last_task == task;
+}
+
 static void lay_out_task(const struct compiler *compiler, struct scratch *scratch, uint32_t index)
 {
     struct task *task = &compiler->program->tasks[index];
-    const struct value_facts *input = task->overwritable ? &compiler->values[task->overwritable->index] : NULL;
-    const bool replaces_input = input && !input->port && input->last_task == index;
-
     for (uint32_t i = 0; i < task->output_count; i++) {
         struct value_facts *value = &compiler->values[task->outputs[i].index];
         const uint64_t bytes = tenon_product(task->outputs[i].row_bytes, compiler->segment->max_rows[task->row_set]);
         if (value->port)
             continue;
-        if (i == 0 && replaces_input)
-            value->offset = prolong(scratch, input->offset, value->last_task);
+        if (i == 0 && may_overwrite(compiler, task->overwritable, index))
+            value->offset = prolong(scratch, compiler->values[task->overwritable->index].offset, value->last_task);
         else
             value->offset = reserve(scratch, bytes, value->last_task);
     }

@@ -4,8 +4,14 @@
 
 #include "kernels/kernels.h"
 
-/* For a function whose constant arguments decide which registers its loops use. */
+/* For a function whose constant arguments decide which registers its loops use. Instrumented, the copies would
+ * take long to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define SPECIALIZED static inline
+#else
 #define SPECIALIZED static inline __attribute__((always_inline))
+#endif
+
 #define UNROLLED _Pragma("GCC unroll 8")
 
 /* The vector at element `at` of an array of `count`, which may end within it. */
