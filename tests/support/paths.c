@@ -52,10 +52,8 @@ const char *extra_fixture(const char *relative)
 {
     const char *folder = getenv("TENON_EXTRA_FIXTURES");
     const char *path = format_text("%s/%s", folder ? folder : source_file("../shared/fixtures"), relative);
-    if (access(path, R_OK) != 0) {
-        cr_log_warn("skipped: the extra fixture %s is not here", relative);
-        cr_skip_test();
-    }
+    if (access(path, R_OK) != 0)
+        cr_skip_test("the extra fixture %s is not here", relative);
     return path;
 }
 
