@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_ENGINE_BATCH_H
 #define TENON_CORE_ENGINE_BATCH_H
 
-#include <tenon/context.h>
+#include <tenon/sequence.h>
 
 #include "graph/executor.h"
 #include "state/sequences.h"

@@ -1,81 +1,8 @@
-/* Sizing, planning and allocating a context. */
 #include "engine/context.h"
 
 #include "engine/results.h"
-#include "sdk/checked.h"
+#include "engine/sizing.h"
 #include "sdk/os/memory.h"
-#include "sdk/sized.h"
-#include "sdk/types/types.h"
-
-/* Rotary angles are F32 products, which tell positions apart only up to here. */
-#define MOST_LENGTH (UINT32_C(1) << 24)
-#define MOST_SEQUENCES 1024
-#define MOST_STEP_TOKENS 65536
-
-#define DEFAULT_LENGTH 8192
-#define LEAST_FITTED_LENGTH 256
-#define DEFAULT_STEP_TOKENS 512
-
-static tenon_status check_limit(uint32_t asked, uint32_t limit, const char *what, tenon_fault *fault)
-{
-    if (asked > limit)
-        return tenon_fail(fault, TENON_ERR_LIMIT, "ask for fewer", "%u %s were asked for, but the limit is %u", asked,
-                          what, limit);
-    return TENON_OK;
-}
-
-static tenon_status read_options(const tenon_context_options *given, tenon_context_options *options, tenon_fault *fault)
-{
-    TENON_TRY(tenon_read_sized(options, sizeof *options, given, "tenon_context_options", fault));
-    if (options->reserved != 0)
-        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "upgrade tenon, or leave it zero",
-                          "tenon_context_options.reserved is set");
-    TENON_TRY(check_limit(options->length, MOST_LENGTH, "tokens of context", fault));
-    TENON_TRY(check_limit(options->sequences, MOST_SEQUENCES, "sequences", fault));
-    TENON_TRY(check_limit(options->step_tokens, MOST_STEP_TOKENS, "tokens in a step", fault));
-    if (!options->kv_type)
-        options->kv_type = "f16";
-    if (!tenon_type_by_name(options->kv_type))
-        return tenon_fail(fault, TENON_ERR_INVALID, "use f16 or f32", "\"%s\" is not a type of cache",
-                          options->kv_type);
-    return TENON_OK;
-}
-
-static struct capacity capacity_for(const tenon_context_options *options, uint32_t length)
-{
-    struct capacity capacity = {.length = length,
-                                .sequences = options->sequences ? options->sequences : 1,
-                                .kv_type = tenon_type_by_name(options->kv_type)};
-    capacity.step_tokens = (uint32_t)tenon_min(options->step_tokens ? options->step_tokens : DEFAULT_STEP_TOKENS,
-                                               (uint64_t)length * capacity.sequences);
-    capacity.step_outputs =
-        (uint32_t)tenon_min(options->step_outputs ? options->step_outputs : capacity.sequences, capacity.step_tokens);
-    return capacity;
-}
-
-/* A length that the caller fixed is honoured or refused. One that was left open is halved until it fits. */
-static tenon_status fit_plan(tenon_context *context, const tenon_context_options *options, tenon_fault *fault)
-{
-    const tenon_model *model = context->model;
-    const tenon_core *core = &model->runtime->core;
-    const uint32_t trained = model->trained_length;
-    const uint32_t usual = trained > 0 && trained < DEFAULT_LENGTH ? trained : DEFAULT_LENGTH;
-    const uint32_t wanted = options->length ? options->length : usual;
-    if (trained > 0 && wanted > trained)
-        tenon_notice(core, "the context of %u tokens is longer than the %u that the model was trained for", wanted,
-                     trained);
-
-    for (uint32_t length = wanted;; length /= 2) {
-        const struct capacity capacity = capacity_for(options, length);
-        TENON_TRY(plan_create(&context->plan, &model->network, &capacity, fault));
-        const tenon_status status = plan_check_fit(&context->plan, &model->network, fault);
-        if (status == TENON_OK && length < wanted)
-            tenon_notice(core, "the context is %u tokens, because %u do not fit in memory", length, wanted);
-        if (status != TENON_ERR_NO_MEMORY || options->length || length / 2 < LEAST_FITTED_LENGTH)
-            return status;
-        plan_free(&context->plan);
-    }
-}
 
 static struct state_kinds kinds_of_state(const struct graph *graph)
 {
@@ -88,8 +15,8 @@ static struct state_kinds kinds_of_state(const struct graph *graph)
 static tenon_status create(tenon_context *context, const tenon_context_options *given, tenon_fault *fault)
 {
     tenon_context_options options;
-    TENON_TRY(read_options(given, &options, fault));
-    TENON_TRY(fit_plan(context, &options, fault));
+    TENON_TRY(sizing_read_options(given, &options, fault));
+    TENON_TRY(sizing_fit(context->model, &options, &context->plan, fault));
 
     struct network *network = &context->model->network;
     const struct capacity *capacity = &context->plan.capacity;

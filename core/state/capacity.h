@@ -11,6 +11,7 @@ struct capacity {
     uint32_t sequences;
     uint32_t step_tokens;
     uint32_t step_outputs;
+    uint32_t checkpoints; /* of each sequence */
     const tenon_type *kv_type;
 };
 

@@ -21,6 +21,9 @@
 /* Rises by one with each release that adds to these headers. */
 #define TENON_ABI_REVISION 1
 
+/* For a count where 0 means the default, and none is wanted. */
+#define TENON_ZERO 0xFFFFFFFFu
+
 /* Later releases may add codes: treat an unknown one as a failure. */
 typedef int32_t tenon_status;
 enum {

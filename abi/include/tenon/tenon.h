@@ -8,6 +8,7 @@
 #include <tenon/model.h>
 #include <tenon/reply.h>
 #include <tenon/runtime.h>
+#include <tenon/sequence.h>
 #include <tenon/vocab.h>
 
 #endif
