@@ -90,3 +90,8 @@ uint32_t tenon_context_length(const tenon_context *context)
 {
     return context ? context->plan.capacity.length : 0;
 }
+
+uint32_t tenon_context_row_width(const tenon_context *context)
+{
+    return context ? context->batch.logit_count : 0;
+}

@@ -1,5 +1,6 @@
 #include "engine/sizing.h"
 
+#include "engine/results.h"
 #include "sdk/checked.h"
 #include "sdk/sized.h"
 #include "sdk/types/types.h"
@@ -75,4 +76,24 @@ tenon_status sizing_fit(tenon_model *model, const tenon_context_options *options
             return status;
         plan_free(plan);
     }
+}
+
+tenon_status tenon_model_plan(tenon_model *model, const tenon_context_options *given, tenon_text **json,
+                              tenon_error **error)
+{
+    if (!model || !json)
+        return refuse_null(__func__, error);
+    *json = NULL;
+    tenon_fault fault = {0};
+    tenon_context_options options;
+    struct plan plan = {0};
+    pthread_mutex_lock(&model->lock);
+    tenon_status status = sizing_read_options(given, &options, &fault);
+    if (status == TENON_OK)
+        status = sizing_fit(model, &options, &plan, &fault);
+    if (status == TENON_OK)
+        status = text_from_json(plan_report(&plan, &model->network), json, &fault);
+    pthread_mutex_unlock(&model->lock);
+    plan_free(&plan);
+    return conclude(status, &fault, error);
 }

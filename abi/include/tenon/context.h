@@ -18,6 +18,10 @@ typedef struct tenon_context_options {
     /* Told how much of the weights is loaded. A non-zero result cancels. Not kept. */
     int32_t (*progress)(void *user, uint64_t done_bytes, uint64_t total_bytes);
     void *progress_user;
+
+    /* What the context computes for a token: "logits", or "hidden" for the last hidden state, after the final norm.
+     * NULL: "logits". For any other than the logits, `step_outputs` defaults to `step_tokens`. */
+    const char *output;
 } tenon_context_options;
 
 /* Plans weights, state and scratch, then allocates exactly that. A plan that does not fit is
@@ -28,13 +32,25 @@ TENON_API tenon_status tenon_context_create(tenon_model *model, const tenon_cont
 /* Gives up the caller's handle. The context's replies stay usable. Accepts NULL. [any thread] */
 TENON_API void tenon_context_free(tenon_context *context);
 
-/* Reports the plan as JSON, in bytes. `weights` counts owned and mapped weights, gather-only tables aside:
- *   {"context", "sequences", "kv_type", "host_kernels": [OPERATION],
- *    "devices": [{"name", "nodes", "weights", "mapped", "state", "scratch", "total"}]}
- * [any thread, concurrently] */
+/* Reports, as JSON, the plan that tenon_context_create() would follow now, or fails as that would. Allocates nothing
+ * on a device, reads no weight, and settles nothing. `options` may be NULL. Sizes are in bytes:
+ *   {"context", "sequences", "step_tokens", "checkpoints", "kv_type", "output", "layers", "host_expert_layers",
+ *    "fitted": [TEXT], "host_kernels": [OPERATION],
+ *    "devices": [{"name", "layers", "nodes", "weights", "state", "scratch", "total",
+ *                 "mapped", "tables", "loading_peak", "reserve", "available"}]}
+ * `total` is weights + state + scratch, and predicts peak resident memory. `weights` counts owned and `mapped` ones,
+ * but not `tables`, of which a step reads only a few rows. `reserve` is left for the driver, beside the total.
+ * `fitted` tells what had to give way. [any thread, concurrently] */
+TENON_API tenon_status tenon_model_plan(tenon_model *model, const tenon_context_options *options, tenon_text **json,
+                                        tenon_error **error);
+
+/* Reports the plan that the context follows, in the same form. [any thread, concurrently] */
 TENON_API tenon_status tenon_context_plan(const tenon_context *context, tenon_text **json, tenon_error **error);
 
 /* One sequence's limit in tokens. [any thread, concurrently] */
 TENON_API uint32_t tenon_context_length(const tenon_context *context);
+
+/* The length of a row of the context's output. [any thread, concurrently] */
+TENON_API uint32_t tenon_context_row_width(const tenon_context *context);
 
 #endif

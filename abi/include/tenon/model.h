@@ -6,10 +6,33 @@
 
 typedef struct tenon_model tenon_model;
 
+/* The memory that a model and all its contexts may take on one device. It replaces what the device reports as free,
+ * whether it is larger or smaller. This struct never grows. */
+typedef struct tenon_budget {
+    const char *device;
+    uint64_t bytes;
+} tenon_budget;
+
+/* For a count of layers: as many as the model has. So does any other count above that. */
+#define TENON_ALL_LAYERS 0x7FFFFFFFu
+
+/* What is set here is honoured or refused. What is left zero is fitted to the memory, along with the first context. */
 typedef struct tenon_model_options {
     uint32_t size;
-    uint32_t threads;   /* 0: as many as affinity and the cgroup quota allow; at most 1,024 */
-    const char *device; /* "cpu", "cuda:0"; NULL: the best. A named device is used or refused */
+    uint32_t threads; /* 0: as many as affinity and the cgroup quota allow; at most 1,024 */
+
+    /* "cpu", "cuda:0", or up to 16 with commas between them, in the order in which they take layers.
+     * NULL: the best, joined by others of its kind if it is too small or `split` calls for them. */
+    const char *device;
+
+    uint32_t device_layers;      /* how many of the last layers run off the host; TENON_ZERO for none */
+    uint32_t host_expert_layers; /* how many of the first layers keep their experts on the host; TENON_ZERO for none */
+
+    const float *split; /* each device's share of the layers that are off the host, in any unit */
+    uint32_t split_count;
+
+    uint32_t budget_count;
+    const tenon_budget *budgets;
 } tenon_model_options;
 
 /* Opens a GGUF file (any shard of a split one) or a Hugging Face safetensors folder, from headers
@@ -25,7 +48,7 @@ TENON_API void tenon_model_free(tenon_model *model);
  * the file has none that can be used; such a model still evaluates ids. [any thread, concurrently] */
 TENON_API tenon_status tenon_model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_error **error);
 
-/* The length of a row of logits, and the bound on token ids. [any thread, concurrently] */
+/* The length of a row of logits; 0 for a model that gives none. [any thread, concurrently] */
 TENON_API uint32_t tenon_model_logit_count(const tenon_model *model);
 
 /* The sequence length that the model was trained for; 0 if it doesn't say. [any thread, concurrently] */
