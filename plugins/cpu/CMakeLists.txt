@@ -2,13 +2,27 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/plugin.c)
 
-# Only these files may use AVX2, and only a processor that has it ever calls into them.
-file(GLOB_RECURSE avx2_sources CONFIGURE_DEPENDS *_avx2.c)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-    set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c")
-elseif(avx2_sources)
-    list(REMOVE_ITEM sources ${avx2_sources})
-endif()
+# Only the files named *_SET.c may use an instruction set, and only a processor that has it ever calls into them.
+function(compile_for set processors)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS *_${set}.c)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(${processors})$")
+        set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+    else()
+        list(REMOVE_ITEM sources ${files})
+        set(sources ${sources} PARENT_SCOPE)
+    endif()
+endfunction()
+
+set(x86 "x86_64|AMD64|amd64")
+set(avx2 -mavx2 -mfma -mf16c)
+compile_for(avx2 ${x86} ${avx2})
+compile_for(avxvnni ${x86} ${avx2} -mavxvnni)
+compile_for(avx512 ${x86} ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+
+set(arm "aarch64|arm64")
+compile_for(neon ${arm})
+compile_for(dotprod ${arm} -march=armv8.2-a+dotprod)
+compile_for(i8mm ${arm} -march=armv8.2-a+dotprod+i8mm)
 
 add_library(cpu_kernels STATIC ${sources})
 target_include_directories(cpu_kernels PUBLIC .)
