@@ -88,6 +88,8 @@ static tenon_status read_backend(find_table *find, tenon_backend *backend, tenon
         {backend->run, "run"},
         {backend->fence || !backend->wait, "fence"},
         {backend->wait || !backend->fence, "wait"},
+        {backend->export_unit || !backend->import_unit, "export_unit"},
+        {backend->import_unit || !backend->export_unit, "import_unit"},
     };
     return require(requirements, TENON_COUNT(requirements), TENON_BACKEND_TABLE, why);
 }

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "operations/cache.h"
 #include "sdk/checked.h"
+#include "sdk/fault.h"
 #include "sdk/os/memory.h"
 #include "sdk/os/pages.h"
 #include "sdk/os/system.h"
-#include "sdk/shape.h"
 #include "sdk/sized.h"
 
 static tenon_status check_index(uint32_t index, tenon_fault *fault)
@@ -82,30 +81,6 @@ void device_close(tenon_device *device)
     if (device)
         team_free(device->team);
     tenon_free(device);
-}
-
-tenon_status device_plan_state(tenon_device *device, const tenon_state *state, uint64_t *unit_bytes, tenon_fault *fault)
-{
-    (void)device;
-    const tenon_type *type = state->type;
-    if (state->kind == TENON_STATE_RECURRENT && type->id == TENON_TYPE_F32) {
-        *unit_bytes = tenon_product(tenon_shape_elements(&state->shape), sizeof(float));
-        return TENON_OK;
-    }
-    if (state->kind != TENON_STATE_CACHE)
-        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "install a newer CPU backend",
-                          "the CPU cannot keep state of kind %u as %s", state->kind, type->name);
-    if (type->id != TENON_TYPE_F16 && type->id != TENON_TYPE_F32)
-        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "use a cache of f16 or f32",
-                          "the CPU cannot keep an attention cache as %s", type->name);
-    if (state->page_tokens == 0 || state->page_tokens % TILE_TOKENS != 0)
-        return tenon_fail(fault, TENON_ERR_INVALID, "use pages of a multiple of 32 tokens",
-                          "a page of the cache has %u tokens", state->page_tokens);
-
-    const uint64_t *dims = state->shape.dims;
-    const uint64_t token_elements = tenon_product(dims[0], tenon_sum(dims[1], dims[2]));
-    *unit_bytes = tenon_product(token_elements, (uint64_t)state->page_tokens * type->block_bytes);
-    return TENON_OK;
 }
 
 tenon_status buffer_allocate(tenon_device *device, uint64_t bytes, tenon_buffer **buffer, tenon_fault *fault)

@@ -26,9 +26,6 @@ tenon_status device_open(const tenon_core *core, uint32_t index, const tenon_dev
                          tenon_device **device, tenon_fault *fault);
 void device_close(tenon_device *device);
 
-tenon_status device_plan_state(tenon_device *device, const tenon_state *state, uint64_t *unit_bytes,
-                               tenon_fault *fault);
-
 tenon_status buffer_allocate(tenon_device *device, uint64_t bytes, tenon_buffer **buffer, tenon_fault *fault);
 void buffer_release(tenon_device *device, tenon_buffer *buffer);
 tenon_status buffer_write(tenon_device *device, tenon_buffer *buffer, uint64_t offset, const void *from, uint64_t bytes,

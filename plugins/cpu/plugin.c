@@ -3,6 +3,7 @@
 
 #include "operations/operations.h"
 #include "program/program.h"
+#include "state.h"
 #include "weights.h"
 
 static uint32_t supports(tenon_device *device, const tenon_node *node)
@@ -18,7 +19,7 @@ static const tenon_backend backend = {
     .close_device = device_close,
     .supports = supports,
     .plan_weight = weight_plan,
-    .plan_state = device_plan_state,
+    .plan_state = state_plan,
     .plan_segment = program_plan,
     .allocate = buffer_allocate,
     .release = buffer_release,
@@ -29,6 +30,8 @@ static const tenon_backend backend = {
     .read = buffer_read,
     .copy = buffer_copy,
     .run = program_run,
+    .export_unit = state_export_unit,
+    .import_unit = state_import_unit,
 };
 
 const void *tenon_plugin_table(const char *name)

@@ -22,6 +22,12 @@ uint64_t batch_bytes(const struct batch *batch, const struct value *value)
     return batch->step.rows[value->operand->rows]->count * value_row_bytes(value);
 }
 
+uint64_t batch_token_place(const struct batch *batch, const tenon_state *cache, uint32_t s, uint32_t index)
+{
+    const uint32_t *pages = batch->step.page_tables[cache->group * batch->step.sequence_count + s];
+    return (uint64_t)pages[index / cache->page_tokens] * cache->page_tokens + index % cache->page_tokens;
+}
+
 static bool is_wanted(enum wanted wanted, uint32_t index, uint32_t length)
 {
     const bool is_scattered = index % 7 == 1 && index % 100 < 50;
@@ -61,9 +67,11 @@ static const uint32_t *make_page_table(const struct draft *draft, const tenon_st
     const uint64_t count = tenon_divide_up(draft->batch->step.lengths[s], cache->page_tokens);
 
     uint32_t *pages = take_memory(draft->arena, count, sizeof *pages);
-    for (uint32_t i = 0; i < count; i++)
-        pages[i] = i < first_kept / cache->page_tokens ? TENON_NOWHERE
-                                                       : cache->unit_count - 1 - (i * SEQUENCE_COUNT + sequence);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t owner = i * cache->page_tokens < draft->graph->scenario->inherited[sequence] ? 0 : sequence;
+        pages[i] =
+            i < first_kept / cache->page_tokens ? TENON_NOWHERE : cache->unit_count - 1 - (i * SEQUENCE_COUNT + owner);
+    }
     return pages;
 }
 
@@ -79,6 +87,14 @@ static void make_page_tables(const struct draft *draft)
     draft->batch->step.page_tables = tables;
 }
 
+static bool takes_part(const struct draft *draft, uint32_t sequence, uint32_t only)
+{
+    const struct scenario *scenario = draft->graph->scenario;
+    if (scenario->steps[draft->step].tokens[sequence] == 0)
+        return false;
+    return only == EVERY_SEQUENCE || only == sequence || (sequence == 0 && scenario->inherited[only] > 0);
+}
+
 /* Each sequence goes to and fro between two slots. */
 static void choose_sequences(const struct draft *draft, uint32_t only)
 {
@@ -91,7 +107,7 @@ static void choose_sequences(const struct draft *draft, uint32_t only)
         (tenon_step){.size = sizeof *step, .lengths = lengths, .read_slots = read_slots, .write_slots = write_slots};
 
     for (uint32_t sequence = 0; sequence < SEQUENCE_COUNT; sequence++) {
-        if (scenario->steps[draft->step].tokens[sequence] == 0 || (only != EVERY_SEQUENCE && only != sequence))
+        if (!takes_part(draft, sequence, only))
             continue;
         uint32_t visits = 0;
         for (uint32_t before = 0; before < draft->step; before++)
@@ -100,7 +116,8 @@ static void choose_sequences(const struct draft *draft, uint32_t only)
         const uint32_t s = step->sequence_count++;
         draft->batch->sequences[s] = sequence;
         lengths[s] = scenario_length(scenario, sequence, draft->step + 1);
-        read_slots[s] = visits == 0 ? TENON_NOWHERE : 2 * sequence + (visits + 1) % 2;
+        const uint32_t first_slot = scenario->inherited[sequence] > 0 ? 0 : TENON_NOWHERE;
+        read_slots[s] = visits == 0 ? first_slot : 2 * sequence + (visits + 1) % 2;
         write_slots[s] = 2 * sequence + visits % 2;
     }
 }

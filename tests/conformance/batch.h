@@ -17,6 +17,9 @@ struct batch {
 /* With the sequence `only`, or EVERY_SEQUENCE. NULL if that leaves the step empty. */
 const struct batch *batch_make(tenon_arena *arena, const struct graph *graph, uint32_t step, uint32_t only);
 
+/* Which token of the whole cache, counted page after page, is the one at `index` in the step's sequence `s`. */
+uint64_t batch_token_place(const struct batch *batch, const tenon_state *cache, uint32_t s, uint32_t index);
+
 uint64_t value_row_bytes(const struct value *value);
 
 /* The bytes of the value's rows in this step. */

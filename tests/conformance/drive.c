@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "conformance/mirror.h"
 #include "sdk/checked.h"
 #include "sdk/types/types.h"
 #include "support/random.h"
@@ -17,6 +18,7 @@ struct region {
 };
 
 struct drive {
+    const struct target *target;
     const tenon_backend *backend;
     tenon_device *device;
     const struct graph *graph;
@@ -28,6 +30,7 @@ struct drive {
     tenon_weight *weights[MOST_OPERANDS];
     uint64_t weight_bytes[MOST_OPERANDS];
     tenon_state *states[MOST_OPERANDS];
+    struct mirror mirrors[MOST_OPERANDS];
     tenon_port *ports[MOST_OPERANDS];
     uint32_t max_rows[ROW_SET_COUNT];
     tenon_segment segment;
@@ -52,8 +55,7 @@ bool target_accepts(const struct target *target, const struct graph *graph)
 
 static tenon_status finish_queue(const struct drive *drive)
 {
-    const tenon_backend *backend = drive->backend;
-    return backend->wait ? backend->wait(drive->device, backend->fence(drive->device), drive->fault) : TENON_OK;
+    return target_finish(drive->target, drive->fault);
 }
 
 static tenon_status fill_with_nan(struct drive *drive, tenon_buffer *buffer, uint64_t offset, uint64_t bytes)
@@ -169,6 +171,8 @@ static tenon_status compile(struct drive *drive)
     for (uint32_t i = 0; i < graph->state_count; i++) {
         tenon_state *state = drive->states[i];
         TENON_TRY(allocate(drive, state->unit_bytes * state->unit_count, &state->buffer, &state->offset));
+        drive->mirrors[i] = (struct mirror){.target = drive->target, .state = state, .index = i};
+        TENON_TRY(mirror_open(&drive->mirrors[i], &drive->arena, drive->fault));
     }
     for (uint32_t i = 0; i < drive->segment.port_count; i++) {
         tenon_port *port = drive->ports[i];
@@ -240,6 +244,8 @@ static tenon_status run_step(struct drive *drive, const struct batch *batch, str
     const tenon_status queued = drive->backend->run(drive->device, drive->program, &batch->step, drive->fault);
     const tenon_status waited = finish_queue(drive);
     const tenon_status status = queued == TENON_OK ? waited : queued;
+    for (uint32_t i = 0; status == TENON_OK && i < drive->graph->state_count; i++)
+        TENON_TRY(mirror_follow(&drive->mirrors[i], batch, drive->graph->shows_states ? record : NULL, drive->fault));
     if (!batch->must_fail)
         return status == TENON_OK ? read_ports(drive, batch, record) : status;
     if (status == TENON_OK)
@@ -269,6 +275,8 @@ static tenon_status run_scenario(struct drive *drive, uint32_t only, struct reco
             TENON_TRY(run_step(drive, batch, record));
         if (step == 0)
             TENON_TRY(shuttle_states(drive));
+        for (uint32_t i = 0; step == 1 && i < drive->graph->state_count; i++)
+            TENON_TRY(mirror_restore(&drive->mirrors[i], drive->fault));
     }
     for (uint32_t i = 0; i < drive->region_count; i++) {
         TENON_TRY(check_guard(drive, &drive->regions[i], 0));
@@ -280,7 +288,8 @@ static tenon_status run_scenario(struct drive *drive, uint32_t only, struct reco
 tenon_status target_record(const struct target *target, const struct graph *graph, uint32_t only, struct record *record,
                            tenon_fault *fault)
 {
-    struct drive drive = {.backend = target->backend, .device = target->device, .graph = graph, .fault = fault};
+    struct drive drive = {
+        .target = target, .backend = target->backend, .device = target->device, .graph = graph, .fault = fault};
     const tenon_status status = run_scenario(&drive, only, record);
 
     /* After a failure the queue may still hold host memory. The first fault is the one to keep. */

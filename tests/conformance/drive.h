@@ -2,20 +2,14 @@
 #ifndef TENON_TESTS_CONFORMANCE_DRIVE_H
 #define TENON_TESTS_CONFORMANCE_DRIVE_H
 
-#include <tenon/plugin/backend.h>
-
 #include "conformance/record.h"
-
-struct target {
-    const tenon_backend *backend;
-    tenon_device *device;
-};
+#include "conformance/target.h"
 
 /* Whether the device takes every node and state. */
 bool target_accepts(const struct target *target, const struct graph *graph);
 
-/* With the sequence `only`, or EVERY_SEQUENCE. Memory starts out as NaN. It is a failure to change an import, or to
- * write outside what was planned. */
+/* With the sequence `only`, or EVERY_SEQUENCE. Memory starts out as NaN. It is a failure to change an import, to
+ * write outside what was planned, or to change a token or slot that the step doesn't write. */
 tenon_status target_record(const struct target *target, const struct graph *graph, uint32_t only, struct record *record,
                            tenon_fault *fault);
 

@@ -55,6 +55,7 @@ struct graph {
     int32_t id_bound;
     int32_t stray_id;  /* if not 0, it is among the ids of the first step, which must fail */
     bool must_decline; /* its last node */
+    bool shows_states; /* they are written straight from imports, so their plain layout is compared too */
 
     tenon_node *nodes[MOST_NODES];
     uint32_t node_count;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "conformance/suite.h"
+#include "sdk/sized.h"
 
 #define EXIT_USAGE 2
 #define EXIT_SKIPPED 77
@@ -56,7 +57,7 @@ static const void *no_table(const tenon_core *core, const char *name)
 
 static const tenon_core core = {sizeof core, TENON_ABI_REVISION, print_notice, no_table};
 
-static tenon_status open_plugin(const char *path, const tenon_backend **backend, tenon_fault *fault)
+static tenon_status open_plugin(const char *path, tenon_backend *backend, tenon_fault *fault)
 {
     const char *remedy = "name a backend plugin that this machine can load";
     tenon_bytes local = {0}; /* without a slash, dlopen would search for it */
@@ -69,10 +70,10 @@ static tenon_status open_plugin(const char *path, const tenon_backend **backend,
     const void *(*table)(const char *name) = NULL;
     const void *symbol = dlsym(library, "tenon_plugin_table");
     memcpy(&table, &symbol, sizeof table);
-    *backend = table ? table(TENON_BACKEND_TABLE) : NULL;
-    if (!*backend || (*backend)->size < sizeof **backend)
+    const tenon_backend *found = table ? table(TENON_BACKEND_TABLE) : NULL;
+    if (!found || found->size < offsetof(tenon_backend, fence))
         return tenon_fail(fault, TENON_ERR_PLUGIN, remedy, "%s has no whole table %s", path, TENON_BACKEND_TABLE);
-    return TENON_OK;
+    return tenon_read_sized(backend, sizeof *backend, found, TENON_BACKEND_TABLE, fault);
 }
 
 static tenon_status find_device(const tenon_backend *backend, const char *name, uint32_t *index,
@@ -92,9 +93,9 @@ static tenon_status find_device(const tenon_backend *backend, const char *name, 
 static tenon_status open_suite(const struct request *request, struct suite *suite, tenon_device_info *info,
                                tenon_fault *fault)
 {
-    const tenon_backend *backend = NULL;
+    tenon_backend *backend = &suite->backend;
     uint32_t index = 0;
-    TENON_TRY(open_plugin(request->plugin, &backend, fault));
+    TENON_TRY(open_plugin(request->plugin, backend, fault));
     TENON_TRY(find_device(backend, request->device, &index, info, fault));
     suite->target.backend = suite->lone_thread.backend = backend;
 

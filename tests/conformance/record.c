@@ -30,12 +30,25 @@ void record_add(struct record *record, const struct batch *batch, const struct v
     }
 }
 
+void record_add_state(struct record *record, uint32_t state, uint32_t sequence, const float *floats, size_t count)
+{
+    insist(tenon_bytes_append(&record->states[state][sequence], floats, count * sizeof(float)), "out of memory");
+}
+
 void record_free(struct record *record)
 {
     for (size_t value = 0; value < MOST_OPERANDS; value++) {
-        for (size_t sequence = 0; sequence < SEQUENCE_COUNT; sequence++)
+        for (size_t sequence = 0; sequence < SEQUENCE_COUNT; sequence++) {
             tenon_bytes_free(&record->rows[value][sequence]);
+            tenon_bytes_free(&record->states[value][sequence]);
+        }
     }
+}
+
+/* Of a token, or of a slot. */
+static size_t entry_floats(const tenon_state *state)
+{
+    return reference_unit_floats(state) / (state->kind == TENON_STATE_CACHE ? state->page_tokens : 1);
 }
 
 struct interpreter {
@@ -80,6 +93,25 @@ static tenon_status interpret_node(struct interpreter *interpreter, const tenon_
     return TENON_OK;
 }
 
+static void record_reference_state(const struct interpreter *interpreter, uint32_t index, const struct batch *batch,
+                                   struct record *record)
+{
+    const tenon_state *state = interpreter->states[index].description;
+    const float *units = interpreter->states[index].units;
+    const size_t floats = entry_floats(state);
+    const tenon_rows *rows = batch->step.rows[TENON_ROWS_TOKENS];
+    for (uint32_t s = 0; s < batch->step.sequence_count; s++) {
+        if (state->kind == TENON_STATE_RECURRENT) {
+            record_add_state(record, index, batch->sequences[s], units + batch->step.write_slots[s] * floats, floats);
+            continue;
+        }
+        for (uint32_t row = rows->starts[s]; row < rows->starts[s + 1]; row++) {
+            const uint64_t place = batch_token_place(batch, state, s, rows->indices[row]);
+            record_add_state(record, index, batch->sequences[s], units + place * floats, floats);
+        }
+    }
+}
+
 tenon_status record_reference(const struct graph *graph, struct record *record, tenon_fault *fault)
 {
     struct interpreter interpreter = {.graph = graph};
@@ -95,6 +127,8 @@ tenon_status record_reference(const struct graph *graph, struct record *record, 
         memcpy(interpreter.values, batch->imports, sizeof interpreter.values);
         for (uint32_t i = 0; i < graph->node_count && status == TENON_OK && !batch->must_fail; i++)
             status = interpret_node(&interpreter, graph->nodes[i], batch, record, fault);
+        for (uint32_t i = 0; i < graph->state_count && graph->shows_states; i++)
+            record_reference_state(&interpreter, i, batch, record);
     }
     tenon_arena_free(&interpreter.arena);
     return status;
@@ -155,11 +189,23 @@ static tenon_status compare_value(const struct graph *graph, const struct value 
                                     : is_close(right, found, &tolerances[precision], typical);
             if (!agrees)
                 return tenon_fail(fault, TENON_ERR_PLUGIN, "",
-                                  "value %u, sequence %u, row %zu, element %zu is %.9g, not %.9g",
+                                  "%s %u, sequence %u, row %zu, element %zu is %.9g, not %.9g",
+                                  value->operand->kind == TENON_OPERAND_STATE ? "in the plain layout, state" : "value",
                                   value->operand->index, sequence, i / width, i % width, found, right);
         }
     }
     return TENON_OK;
+}
+
+/* A cache is only rounded, in the way that its type prescribes. */
+static tenon_status compare_state(const struct graph *graph, uint32_t index, const tenon_bytes *wanted,
+                                  const tenon_bytes *got, enum precision precision, uint32_t only, tenon_fault *fault)
+{
+    const tenon_state *state = &graph->states[index];
+    const tenon_operand entries = {
+        .kind = TENON_OPERAND_STATE, .index = index, .type = state->type, .shape = *TENON_SHAPE(entry_floats(state))};
+    return compare_value(graph, &(struct value){.operand = &entries}, wanted, got,
+                         state->kind == TENON_STATE_CACHE ? PRECISION_EXACT : precision, only, fault);
 }
 
 tenon_status record_compare(const struct graph *graph, const struct record *wanted, const struct record *got,
@@ -173,5 +219,7 @@ tenon_status record_compare(const struct graph *graph, const struct record *want
         TENON_TRY(compare_value(graph, &graph->values[i], wanted->rows[i], got->rows[i], precision, only, fault));
     }
     insist(any_export, "a case exports nothing");
+    for (uint32_t i = 0; i < graph->state_count && graph->shows_states; i++)
+        TENON_TRY(compare_state(graph, i, wanted->states[i], got->states[i], precision, only, fault));
     return TENON_OK;
 }

@@ -18,12 +18,17 @@ struct scenario_step {
 struct scenario {
     uint32_t step_count;
     struct scenario_step steps[MOST_STEPS];
+
+    /* How many tokens a sequence starts with. They are sequence 0's, from the first step and in the very same pages;
+     * such a sequence also starts from the slot which that step wrote. */
+    uint32_t inherited[SEQUENCE_COUNT];
 };
 
 extern const struct scenario ragged_scenario; /* from 1 to 21 rows */
 extern const struct scenario prompt_scenario; /* more rows than a tile is likely to have */
 extern const struct scenario paged_scenario;  /* prompts and single tokens, across pages */
 extern const struct scenario deep_scenario;   /* single tokens after 9,000 */
+extern const struct scenario forked_scenario; /* two heirs of one prompt, for pages of 32 or 64 tokens */
 
 /* The tokens that a sequence has before step number `step`. */
 uint32_t scenario_length(const struct scenario *scenario, uint32_t sequence, uint32_t step);

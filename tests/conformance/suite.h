@@ -5,6 +5,7 @@
 #include "conformance/drive.h"
 
 struct suite {
+    tenon_backend backend; /* with NULL for what a shorter table lacks */
     struct target target;
 
     /* The same device with one thread. Only for the CPU, which promises more: it keeps F32 with 16-bit operands, its

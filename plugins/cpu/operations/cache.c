@@ -1,25 +1,33 @@
 #include "operations/cache.h"
 
 #include "operations/operations.h"
+#include "sdk/state.h"
 
 enum { INPUT_CACHE, INPUT_KEYS, INPUT_VALUES };
 
-struct cache cache_open(const struct place *place, const tenon_step *step)
+struct cache cache_describe(const tenon_state *state)
 {
-    const tenon_state *state = place->state;
     const uint64_t *dims = state->shape.dims;
     return (struct cache){
-        .pages = place->data,
-        .page_tables = step->page_tables + (size_t)state->group * step->sequence_count,
         .page_bytes = state->unit_bytes,
-        .tile_bytes = (dims[1] + dims[2]) * TILE_TOKENS * state->type->block_bytes,
+        .key_bytes = tenon_plain_row_bytes(state->type, dims[1]),
+        .value_bytes = tenon_plain_row_bytes(state->type, dims[2]),
         .element_bytes = state->type->block_bytes,
+        .type = state->type->id,
         .page_tokens = state->page_tokens,
         .heads = (uint32_t)dims[0],
         .key_size = (uint32_t)dims[1],
         .value_size = (uint32_t)dims[2],
         .is_f16 = state->type->id == TENON_TYPE_F16,
     };
+}
+
+struct cache cache_open(const struct place *place, const tenon_step *step)
+{
+    struct cache cache = cache_describe(place->state);
+    cache.pages = place->data;
+    cache.page_tables = step->page_tables + (size_t)place->state->group * step->sequence_count;
+    return cache;
 }
 
 /* The last sequence that starts at or before the row, since those before it may be empty. */

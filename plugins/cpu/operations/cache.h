@@ -14,8 +14,10 @@ struct cache {
     char *pages;
     const uint32_t *const *page_tables; /* by sequence */
     size_t page_bytes;
-    size_t tile_bytes;
+    size_t key_bytes; /* of one token and head */
+    size_t value_bytes;
     size_t element_bytes;
+    uint32_t type; /* TENON_TYPE_* */
     uint32_t page_tokens;
     uint32_t heads;
     uint32_t key_size;
@@ -23,19 +25,28 @@ struct cache {
     bool is_f16;
 };
 
+/* The layout alone, without pages. */
+struct cache cache_describe(const tenon_state *state);
+
 struct cache cache_open(const struct place *place, const tenon_step *step);
+
+/* How far into its page the tile that holds `token` starts. */
+static inline size_t cache_tile_offset(const struct cache *cache, uint32_t head, uint32_t token)
+{
+    const size_t tile = ((size_t)head * cache->page_tokens + token % cache->page_tokens) / TILE_TOKENS;
+    return tile * (cache->key_bytes + cache->value_bytes) * TILE_TOKENS;
+}
 
 /* The values of the tile that holds `token`. */
 static inline char *cache_values(const struct cache *cache, uint32_t sequence, uint32_t head, uint32_t token)
 {
     const size_t page = cache->page_tables[sequence][token / cache->page_tokens];
-    const size_t tile = ((size_t)head * cache->page_tokens + token % cache->page_tokens) / TILE_TOKENS;
-    return cache->pages + page * cache->page_bytes + tile * cache->tile_bytes;
+    return cache->pages + page * cache->page_bytes + cache_tile_offset(cache, head, token);
 }
 
 static inline char *cache_keys(const struct cache *cache, char *values)
 {
-    return values + cache->element_bytes * cache->value_size * TILE_TOKENS;
+    return values + cache->value_bytes * TILE_TOKENS;
 }
 
 #endif

@@ -31,14 +31,20 @@ static bool rope(const struct row *row)
     return true;
 }
 
-/* The key of one token of the row's sequence, which its value follows. */
-static float *entry(const struct row *row, const struct reference_state *cache, uint32_t token, size_t head)
+/* One head's key for a token of the row's sequence. */
+static float *key_of(const struct row *row, const struct reference_state *cache, uint32_t token, size_t head)
 {
     const tenon_state *state = cache->description;
     const uint64_t *dims = state->shape.dims;
     const uint32_t *pages = row->step->page_tables[state->group * row->step->sequence_count + row->sequence];
     const size_t place = (size_t)pages[token / state->page_tokens] * state->page_tokens + token % state->page_tokens;
-    return cache->units + (place * dims[0] + head) * (dims[1] + dims[2]);
+    return cache->units + place * dims[0] * (dims[1] + dims[2]) + head * dims[1];
+}
+
+static float *value_of(const struct row *row, const struct reference_state *cache, uint32_t token, size_t head)
+{
+    const uint64_t *dims = cache->description->shape.dims;
+    return key_of(row, cache, token, 0) + dims[0] * dims[1] + head * dims[2];
 }
 
 static float round_to(const tenon_type *type, float x)
@@ -46,6 +52,12 @@ static float round_to(const tenon_type *type, float x)
     if (type->id != TENON_TYPE_F16)
         return x;
     return tenon_float_from_f16(tenon_f16_from_float(fabsf(x) > TENON_F16_MAX ? copysignf(TENON_F16_MAX, x) : x));
+}
+
+static void round_row(const tenon_type *type, const float *x, size_t count, float *rounded)
+{
+    for (size_t i = 0; i < count; i++)
+        rounded[i] = round_to(type, x[i]);
 }
 
 static bool cache_write(const struct row *row)
@@ -57,11 +69,8 @@ static bool cache_write(const struct row *row)
     const float *v = row->inputs[2];
 
     for (size_t head = 0; head < vectors_of(row, 1); head++) {
-        float *stored = entry(row, cache, row->index, head);
-        for (size_t i = 0; i < key_size; i++)
-            stored[i] = round_to(cache->description->type, k[head * key_size + i]);
-        for (size_t i = 0; i < value_size; i++)
-            stored[key_size + i] = round_to(cache->description->type, v[head * value_size + i]);
+        round_row(cache->description->type, k + head * key_size, key_size, key_of(row, cache, row->index, head));
+        round_row(cache->description->type, v + head * value_size, value_size, value_of(row, cache, row->index, head));
     }
     return true;
 }
@@ -89,13 +98,13 @@ static void attend_head(const struct row *row, size_t head, uint32_t first, uint
 
     double peak = -INFINITY;
     for (uint32_t t = first; t < end; t++)
-        peak = fmax(peak, scale * dot(q, entry(row, cache, t, cached_head), key_size));
+        peak = fmax(peak, scale * dot(q, key_of(row, cache, t, cached_head), key_size));
 
     double total = sinks ? exp(sinks[head] - peak) : 0;
     memset(result, 0, value_size * sizeof(float));
     for (uint32_t t = first; t < end; t++) {
-        const float *k = entry(row, cache, t, cached_head);
-        const float *v = k + key_size;
+        const float *k = key_of(row, cache, t, cached_head);
+        const float *v = value_of(row, cache, t, cached_head);
         const double weight = exp(scale * dot(q, k, key_size) - peak);
         total += weight;
         for (size_t i = 0; i < value_size; i++)

@@ -5,7 +5,7 @@
 
 #include <tenon/plugin/segment.h>
 
-/* A state as floats. A page is [token, head, key then value]; a slot has the state's own shape. */
+/* A state in the order of the plain layout, but as floats and without padding. */
 struct reference_state {
     const tenon_state *description;
     float *units;

@@ -38,8 +38,9 @@ enum {
     BOTH_WAYS = 1 << 1,   /* not causal */
     OUTPUT_ROWS = 1 << 2, /* the queries are on them */
     DEEP = 1 << 3,
-    SHARP = 1 << 4,      /* scores whose exponentials would overflow */
-    HUGE_VALUES = 1 << 5 /* beyond F16 */
+    SHARP = 1 << 4,       /* scores whose exponentials would overflow */
+    HUGE_VALUES = 1 << 5, /* beyond F16 */
+    FORKED = 1 << 6
 };
 
 struct attention {
@@ -54,13 +55,17 @@ struct attention {
 
 static struct graph *attention_case(const struct attention *a, uint32_t type)
 {
-    struct graph *graph = graph_create(
-        "attention %s, %u heads on [%u, %u, %u], window %u, pages of %u%s%s%s%s%s%s",
-        type == TENON_TYPE_F16 ? "F16" : "F32", a->heads, a->cached_heads, a->key_size, a->value_size, a->window,
-        a->page_tokens, a->flags & SINKS ? ", sinks" : "", a->flags & BOTH_WAYS ? ", not causal" : "",
-        a->flags & OUTPUT_ROWS ? ", output rows" : "", a->flags & DEEP ? ", deep" : "",
-        a->flags & SHARP ? ", sharp" : "", a->flags & HUGE_VALUES ? ", huge values" : "");
+    struct graph *graph =
+        graph_create("attention %s, %u heads on [%u, %u, %u], window %u, pages of %u%s%s%s%s%s%s%s",
+                     type == TENON_TYPE_F16 ? "F16" : "F32", a->heads, a->cached_heads, a->key_size, a->value_size,
+                     a->window, a->page_tokens, a->flags & SINKS ? ", sinks" : "",
+                     a->flags & BOTH_WAYS ? ", not causal" : "", a->flags & OUTPUT_ROWS ? ", output rows" : "",
+                     a->flags & DEEP ? ", deep" : "", a->flags & SHARP ? ", sharp" : "",
+                     a->flags & HUGE_VALUES ? ", huge values" : "", a->flags & FORKED ? ", forked" : "");
     graph->scenario = a->flags & DEEP ? &deep_scenario : &paged_scenario;
+    if (a->flags & FORKED)
+        graph->scenario = &forked_scenario;
+    graph->shows_states = true;
     graph->precision = type == TENON_TYPE_F16 ? PRECISION_HALF : PRECISION_SUM;
     if (a->flags & (SHARP | DEEP) && type == TENON_TYPE_F32)
         graph->precision = PRECISION_CHAIN;
@@ -110,6 +115,8 @@ void judge_attention(struct suite *suite)
         {52, 1, 16, 8, 0, 64, OUTPUT_ROWS},
         {2, 1, 32, 32, 0, 64, HUGE_VALUES},
         {4, 2, 16, 16, 1000, 64, DEEP},
+        {4, 2, 40, 24, 0, 64, FORKED},
+        {2, 2, 32, 32, 50, 32, FORKED | BOTH_WAYS},
     };
     for (size_t i = 0; i < TENON_COUNT(attentions); i++) {
         suite_judge(suite, attention_case(&attentions[i], TENON_TYPE_F16));

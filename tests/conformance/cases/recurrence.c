@@ -1,4 +1,4 @@
-/* The causal convolution and the delta rule. What a step leaves in its slot shows in the next step's results. */
+/* The causal convolution and the delta rule. */
 #include "conformance/cases/layers.h"
 
 static struct graph *conv_case(uint32_t channels, uint32_t taps, const struct scenario *scenario)
@@ -9,6 +9,7 @@ static struct graph *conv_case(uint32_t channels, uint32_t taps, const struct sc
     graph_export(graph,
                  NODE(graph, "causal_conv/1", {x, slot, graph_weight(graph, TENON_SHAPE(channels, taps), NULL, 1)}));
     graph->scenario = scenario;
+    graph->shows_states = true;
     return graph;
 }
 
@@ -36,6 +37,7 @@ static struct graph *delta_case(const struct delta *d)
     graph_export(graph, NODE(graph, "delta_rule/1", {q, k, v, decay, beta, slot}, {{"scale", 0.3}, {"epsilon", 1e-6}},
                              &v->shape));
     graph->scenario = d->scenario;
+    graph->shows_states = true;
     return graph;
 }
 
@@ -45,11 +47,12 @@ void judge_recurrence(struct suite *suite)
     suite_judge(suite, conv_case(37, 4, &paged_scenario));
     suite_judge(suite, conv_case(1100, 4, &ragged_scenario));
     suite_judge(suite, conv_case(64, 9, &ragged_scenario));
+    suite_judge(suite, conv_case(50, 4, &forked_scenario));
 
     static const struct delta deltas[] = {
         {1, 1, 1, 1, 1, 1, &ragged_scenario},        {2, 6, 16, 16, 1, 0.02F, &paged_scenario},
         {3, 3, 20, 72, 50, 200, &ragged_scenario},   {1, 2, 33, 7, 1e-3F, 0.5F, &prompt_scenario},
-        {2, 4, 128, 128, 1, 0.5F, &ragged_scenario},
+        {2, 4, 128, 128, 1, 0.5F, &ragged_scenario}, {1, 2, 16, 40, 1, 0.1F, &forked_scenario},
     };
     for (size_t i = 0; i < TENON_COUNT(deltas); i++)
         suite_judge(suite, delta_case(&deltas[i]));

@@ -98,6 +98,17 @@ typedef struct tenon_backend {
 
     /* Returns once the queue has reached `fence`, with the first failure on the way. */
     tenon_status (*wait)(tenon_device *device, uint64_t fence, tenon_fault *fault);
+
+    /* Translate one unit of a planned state between the backend's layout and the plain one, in which sequences are
+     * saved. Both are NULL if units are plain already.
+     *
+     * A plain page has, for each of its tokens, every head's key and then every head's value. Each is a row in the
+     * state's type, padded with zeros to whole blocks. A plain slot is F32, in the order of the state's shape.
+     *
+     * They work on host memory alone, which may be unaligned and doesn't overlap. They move bits without judging
+     * them, so stale ones do no harm, and exporting what was imported gives the same bytes. */
+    void (*export_unit)(tenon_device *device, const tenon_state *state, const void *unit, void *plain);
+    void (*import_unit)(tenon_device *device, const tenon_state *state, const void *plain, void *unit);
 } tenon_backend;
 
 #endif

@@ -30,10 +30,12 @@ typedef struct tenon_step {
     const uint32_t *lengths;       /* of each sequence, once this step is done */
 
     /* Token i of sequence s lies in page page_tables[group * sequence_count + s][i / page_tokens] of each
-     * cache of that group. Pages may hold stale bits, NaN too, wherever nothing was written. */
+     * cache of that group. Several sequences may read one page, so writing a token changes no other token of its
+     * page. Beyond a sequence's length a page may hold other tokens, or stale bits, NaN too. */
     const uint32_t *const *page_tables;
 
-    /* A recurrent operation reads one slot and writes another, so a failed step loses nothing. */
+    /* A recurrent operation reads one slot and writes another, so a failed step loses nothing. Several sequences
+     * may read one slot, and none reads a slot that the step writes. */
     const uint32_t *read_slots;
     const uint32_t *write_slots;
 } tenon_step;
