@@ -45,8 +45,7 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
     TENON_TRY(network_create(&model->network, source, &vocab->arch.arch, options.device, fault));
     if (model->vocab_fault.code != TENON_OK)
         return TENON_OK;
-    return postpone_vocab_failure(
-        model, tokenizer_create(source, architecture_tokenizer(&vocab->arch), &vocab->tokenizer, fault), fault);
+    return postpone_vocab_failure(model, vocab_complete(vocab, fault), fault);
 }
 
 tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const tenon_model_options *options,
@@ -75,7 +74,7 @@ void tenon_model_free(tenon_model *model)
     if (!model || --model->references > 0)
         return;
     network_free(&model->network);
-    tokenizer_free(model->vocab.tokenizer);
+    vocab_release(&model->vocab);
     source_close(model->source);
     tenon_runtime_free(model->runtime);
     pthread_mutex_destroy(&model->lock);

@@ -7,10 +7,8 @@
 #include "engine/request.h"
 #include "engine/results.h"
 #include "model/source.h"
-#include "sdk/arch/text.h"
 #include "sdk/checked.h"
 #include "sdk/os/memory.h"
-#include "sdk/text/keys.h"
 
 /* A vocabulary is usable without its plugin, and with one that cannot make sense of the model's settings. */
 static tenon_status consult_plugin(tenon_vocab *vocab, tenon_fault *fault)
@@ -25,12 +23,24 @@ static tenon_status consult_plugin(tenon_vocab *vocab, tenon_fault *fault)
     return status == TENON_ERR_NO_MEMORY ? status : TENON_OK;
 }
 
+tenon_status vocab_complete(tenon_vocab *vocab, tenon_fault *fault)
+{
+    TENON_TRY(tokenizer_create(vocab->source, architecture_tokenizer(&vocab->arch), &vocab->tokenizer, fault));
+    return chat_create(vocab->source, vocab->tokenizer, &vocab->chat, fault);
+}
+
+void vocab_release(tenon_vocab *vocab)
+{
+    chat_free(vocab->chat);
+    tokenizer_free(vocab->tokenizer);
+}
+
 static tenon_status open_vocab(tenon_vocab *vocab, const char *path, tenon_fault *fault)
 {
     TENON_TRY(source_open(&vocab->runtime->core, path, &vocab->source, fault));
     TENON_TRY(vocab_import(vocab->source, fault));
     TENON_TRY(consult_plugin(vocab, fault));
-    return tokenizer_create(vocab->source, architecture_tokenizer(&vocab->arch), &vocab->tokenizer, fault);
+    return vocab_complete(vocab, fault);
 }
 
 tenon_status tenon_vocab_open(tenon_runtime *runtime, const char *path, tenon_vocab **vocab, tenon_error **error)
@@ -54,7 +64,7 @@ void tenon_vocab_free(tenon_vocab *vocab)
 {
     if (!vocab || vocab->belongs_to_model)
         return;
-    tokenizer_free(vocab->tokenizer);
+    vocab_release(vocab);
     source_close(vocab->source);
     tenon_runtime_free(vocab->runtime);
     tenon_free(vocab);
@@ -123,59 +133,10 @@ tenon_status tenon_detokenize(const tenon_vocab *vocab, const int32_t *ids, uint
     return conclude(status, &fault, error);
 }
 
-static bool read_template(const tenon_source *source, const char *key, struct chat_template *chat_template)
-{
-    tenon_datum datum;
-    if (!source->api->get_key(source, key, 0, &datum) || datum.kind != TENON_DATUM_TEXT || datum.text_len == 0)
-        return false;
-    chat_template->source = datum.text;
-    chat_template->source_length = datum.text_len;
-    return true;
-}
-
-static tenon_status find_template(const tenon_vocab *vocab, const json_t *request, struct chat_template *chat_template,
-                                  tenon_fault *fault)
-{
-    const tenon_source *source = vocab->source;
-    const bool has_tools = json_array_size(json_object_get(request, "tools")) > 0;
-    if ((has_tools && read_template(source, "tokenizer.chat_template.tool_use", chat_template)) ||
-        read_template(source, "tokenizer.chat_template", chat_template))
-        return TENON_OK;
-    if (!read_template(source, TENON_KEY_DEFAULT_TEMPLATE, chat_template))
-        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "give a raw prompt (--raw), or use an instruction-tuned model",
-                          "%s has no chat template", source_path(source));
-    tenon_notice(source->core, "%s has no chat template, so the usual one for its architecture is used",
-                 source_path(source));
-    return TENON_OK;
-}
-
-static tenon_status spell(const tenon_vocab *vocab, int32_t id, tenon_bytes *text, tenon_fault *fault)
-{
-    if (id == NO_TOKEN)
-        return TENON_OK;
-    return tokenizer_decode(vocab->tokenizer, &id, 1, TENON_TEXT_CONTROL | TENON_TEXT_CONTINUATION, text, fault);
-}
-
 tenon_status vocab_render(const tenon_vocab *vocab, const char *source, size_t source_length, json_t *request,
                           struct prompt *prompt, tenon_fault *fault)
 {
-    struct chat_template chat_template = {.source = source, .source_length = source_length};
-    if (vocab && !source)
-        TENON_TRY(find_template(vocab, request, &chat_template, fault));
-
-    tenon_bytes bos = {0};
-    tenon_bytes eos = {0};
-    tenon_status status = vocab ? spell(vocab, tokenizer_bos(vocab->tokenizer), &bos, fault) : TENON_OK;
-    if (vocab && status == TENON_OK)
-        status = spell(vocab, tokenizer_eos(vocab->tokenizer), &eos, fault);
-    if (status == TENON_OK) {
-        chat_template.bos_token = tenon_bytes_string(&bos);
-        chat_template.eos_token = tenon_bytes_string(&eos);
-        status = prompt_render(&chat_template, request, prompt, fault);
-    }
-    tenon_bytes_free(&bos);
-    tenon_bytes_free(&eos);
-    return status;
+    return chat_render(vocab ? vocab->chat : NULL, source, source_length, request, prompt, fault);
 }
 
 tenon_status tenon_render_prompt(const tenon_vocab *vocab, const char *source, uint64_t source_len, const char *request,

@@ -4,16 +4,22 @@
 #include <tenon/vocab.h>
 
 #include "engine/runtime.h"
-#include "text/template/prompt.h"
-#include "text/tokenizer/tokenizer.h"
+#include "text/chat/chat.h"
 
 struct tenon_vocab {
     tenon_runtime *runtime;
     tenon_source *source;
     struct arch_choice arch;
     struct tokenizer *tokenizer;
+    struct chat *chat;
     bool belongs_to_model; /* which then owns the runtime's reference and the source */
 };
+
+/* Makes the tokenizer and the chat, once `source` is translated. */
+tenon_status vocab_complete(tenon_vocab *vocab, tenon_fault *fault);
+
+/* Frees what vocab_complete() made, also after its failure. */
+void vocab_release(tenon_vocab *vocab);
 
 /* Renders `request` with the Jinja text `source`, or for NULL with the vocabulary's own template.
  * `vocab` may be NULL if `source` is not. */
