@@ -4,6 +4,11 @@
 
 #include <tenon/plugin/source.h>
 
+/* On its way out: text/sampler/sampler.h has these names now. */
+#define sampler_create old_sampler_create
+#define sampler_free old_sampler_free
+#define sampler_choose old_sampler_choose
+
 /* Applied in this order, as transformers does: temperature, top-k, top-p, min-p. */
 struct sampling {
     float temperature; /* 0: always the best token */
