@@ -111,7 +111,7 @@ bool batch_fill(struct batch *batch, tenon_run *runs, uint32_t run_count)
         add_run(batch, &runs[r]);
 
     const uint32_t members = batch->step.sequence_count;
-    for (uint32_t group = 0; group < batch->sequences->kinds.group_count; group++) {
+    for (uint32_t group = 0; group < batch->sequences->group_count; group++) {
         for (uint32_t member = 0; member < members; member++)
             batch->page_tables[group * members + member] = batch->members[member]->tables[group].pages;
     }

@@ -1,5 +1,7 @@
 #include "engine/context.h"
 
+#include <string.h>
+
 #include "engine/results.h"
 #include "engine/sizing.h"
 #include "sdk/os/memory.h"
@@ -26,8 +28,20 @@ static tenon_status create(tenon_context *context, const tenon_context_options *
     TENON_TRY(executor_create(&context->executor, network, &context->plan, fault));
     TENON_TRY(sequences_create(&context->sequences, capacity, &kinds, fault));
     TENON_TRY(batch_create(&context->batch, &network->graph, capacity, &context->sequences, fault));
+    context->state_count = network->graph.state_count;
+    context->gives_logits = !options.output || strcmp(options.output, "logits") == 0;
+    if (context->gives_logits)
+        TENON_TRY(round_create(&context->scheduler.round, context, fault));
     context->runs = tenon_allocate(capacity->sequences, sizeof *context->runs);
     return context->runs ? TENON_OK : tenon_fail_memory(fault, "a context");
+}
+
+tenon_status context_require_logits(const tenon_context *context, tenon_fault *fault)
+{
+    if (context->gives_logits)
+        return TENON_OK;
+    return tenon_fail(fault, TENON_ERR_INVALID, "create another context of the model, with its output left NULL",
+                      "a reply needs logits, but this context computes another output");
 }
 
 void context_lock(tenon_context *context)
@@ -52,6 +66,7 @@ tenon_status tenon_context_create(tenon_model *model, const tenon_context_option
     (*context)->references = 1;
     (*context)->model = model;
     model->references++;
+    scheduler_init(&(*context)->scheduler);
 
     context_lock(*context);
     const tenon_status status = create(*context, options, &fault);
@@ -70,6 +85,7 @@ void tenon_context_free(tenon_context *context)
     context_lock(context);
     executor_free(&context->executor);
     context_unlock(context);
+    scheduler_free(&context->scheduler);
     tenon_free(context->runs);
     batch_free(&context->batch);
     sequences_free(&context->sequences);

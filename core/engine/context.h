@@ -5,6 +5,8 @@
 
 #include "engine/batch.h"
 #include "engine/model.h"
+#include "engine/scheduler.h"
+#include "state/rewind.h"
 
 struct tenon_context {
     atomic_uint references;
@@ -14,11 +16,25 @@ struct tenon_context {
     struct sequences sequences;
     struct batch batch;
     tenon_run *runs; /* room for one for each sequence */
+    uint32_t state_count;
+    bool gives_logits;
+    struct scheduler scheduler;
 };
 
-/* Takes the model's lock, which the next two need. */
+/* Refuses a context that computes something else. */
+tenon_status context_require_logits(const tenon_context *context, tenon_fault *fault);
+
+/* Refuses an id that is out of range. */
+tenon_status context_check_tokens(const tenon_context *context, const int32_t *tokens, uint32_t count,
+                                  tenon_fault *fault);
+
+/* Takes the model's lock, which all that follows needs. */
 void context_lock(tenon_context *context);
 void context_unlock(tenon_context *context);
+
+/* Refuses a sequence that doesn't exist, or that a reply is using. */
+tenon_status context_idle_sequence(tenon_context *context, uint32_t index, struct sequence **sequence,
+                                   tenon_fault *fault);
 
 /* Refuses a run whose tokens are out of range, or don't fit in its sequence. */
 tenon_status context_check_run(const tenon_context *context, const tenon_run *run, tenon_fault *fault);

@@ -1,8 +1,9 @@
-/* Lengthening and shortening a context's sequences. */
+/* Lengthening a context's sequences. */
 #include <inttypes.h>
 
 #include "engine/context.h"
 #include "engine/results.h"
+#include "engine/units.h"
 #include "model/source.h"
 #include "sdk/sized.h"
 #include "sdk/types/finite.h"
@@ -24,6 +25,12 @@ static tenon_status run_batch(tenon_context *context, tenon_fault *fault)
 tenon_status context_step(tenon_context *context, tenon_run *runs, uint32_t run_count, bool *finished,
                           tenon_fault *fault)
 {
+    const struct page_copier copier = {.copy = units_copy_page, .user = context};
+    for (uint32_t r = 0; r < run_count; r++) {
+        if (runs[r].token_count > 0)
+            TENON_TRY(
+                sequence_unshare(&context->sequences, &context->sequences.list[runs[r].sequence], &copier, fault));
+    }
     *finished = !batch_fill(&context->batch, runs, run_count);
     if (*finished)
         return TENON_OK;
@@ -35,6 +42,19 @@ tenon_status context_step(tenon_context *context, tenon_run *runs, uint32_t run_
     return status;
 }
 
+tenon_status context_check_tokens(const tenon_context *context, const int32_t *tokens, uint32_t count,
+                                  tenon_fault *fault)
+{
+    const uint32_t logit_count = tenon_model_logit_count(context->model);
+    for (uint32_t i = 0; i < count; i++) {
+        if ((uint32_t)tokens[i] >= logit_count)
+            return tenon_fail(fault, TENON_ERR_INVALID, "use ids from this model's own vocabulary",
+                              "the token id %d is out of range: the model has %u tokens, with ids from 0 to %u",
+                              tokens[i], logit_count, logit_count - 1);
+    }
+    return TENON_OK;
+}
+
 tenon_status context_check_run(const tenon_context *context, const tenon_run *run, tenon_fault *fault)
 {
     const uint32_t limit = context->plan.capacity.length;
@@ -42,25 +62,7 @@ tenon_status context_check_run(const tenon_context *context, const tenon_run *ru
     if (length > limit)
         return tenon_fail(fault, TENON_ERR_LIMIT, "use a longer context (-c), or fewer tokens",
                           "the sequence would have %" PRIu64 " tokens, but the context holds %u", length, limit);
-
-    const uint32_t logit_count = context->batch.logit_count;
-    for (uint32_t i = 0; i < run->token_count; i++) {
-        if ((uint32_t)run->tokens[i] >= logit_count)
-            return tenon_fail(fault, TENON_ERR_INVALID, "use ids from this model's own vocabulary",
-                              "the token id %d is out of range: the model has %u tokens, with ids from 0 to %u",
-                              run->tokens[i], logit_count, logit_count - 1);
-    }
-    return TENON_OK;
-}
-
-static tenon_status check_sequence(const tenon_context *context, uint32_t sequence, tenon_fault *fault)
-{
-    if (sequence >= context->plan.capacity.sequences)
-        return tenon_fail(fault, TENON_ERR_INVALID, "create the context with more sequences",
-                          "there is no sequence %u: the context has %u", sequence, context->plan.capacity.sequences);
-    if (context->sequences.list[sequence].claimed)
-        return tenon_fail(fault, TENON_ERR_BUSY, "free the reply first", "a reply is using sequence %u", sequence);
-    return TENON_OK;
+    return context_check_tokens(context, run->tokens, run->token_count, fault);
 }
 
 /* Copies the host's run to the end of `context->runs`, which holds `count` so far. */
@@ -72,7 +74,8 @@ static tenon_status accept_run(tenon_context *context, const void *given, uint32
         return tenon_fail(fault, TENON_ERR_INVALID, remedy, "a stride of %u bytes does not fit the runs", stride);
     tenon_run run;
     TENON_TRY(tenon_read_sized(&run, sizeof run, given, "tenon_run", fault));
-    TENON_TRY(check_sequence(context, run.sequence, fault));
+    struct sequence *sequence = NULL;
+    TENON_TRY(context_idle_sequence(context, run.sequence, &sequence, fault));
     for (uint32_t r = 0; r < count; r++) {
         if (context->runs[r].sequence == run.sequence)
             return tenon_fail(fault, TENON_ERR_INVALID, remedy, "two runs name sequence %u", run.sequence);
@@ -105,33 +108,6 @@ tenon_status tenon_evaluate(tenon_context *context, const tenon_run *runs, uint3
     tenon_fault fault = {0};
     context_lock(context);
     const tenon_status status = evaluate(context, runs, run_count, stride, &fault);
-    context_unlock(context);
-    return conclude(status, &fault, error);
-}
-
-uint32_t tenon_sequence_length(tenon_context *context, uint32_t sequence)
-{
-    if (!context || sequence >= context->plan.capacity.sequences)
-        return 0;
-    context_lock(context);
-    const uint32_t length = context->sequences.list[sequence].length;
-    context_unlock(context);
-    return length;
-}
-
-tenon_status tenon_sequence_truncate(tenon_context *context, uint32_t sequence, uint32_t length, uint32_t *kept,
-                                     tenon_error **error)
-{
-    if (!context)
-        return refuse_null(__func__, error);
-    tenon_fault fault = {0};
-    context_lock(context);
-    const tenon_status status = check_sequence(context, sequence, &fault);
-    if (status == TENON_OK) {
-        sequence_truncate(&context->sequences, &context->sequences.list[sequence], length);
-        if (kept)
-            *kept = context->sequences.list[sequence].length;
-    }
     context_unlock(context);
     return conclude(status, &fault, error);
 }

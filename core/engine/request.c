@@ -1,28 +1,16 @@
 #include "engine/request.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
-#include "sdk/checked.h"
-#include "sdk/fault.h"
+#include "sdk/utf8.h"
+#include "text/chat/chat.h"
+#include "text/sampler/sampler.h"
 
 #define REQUEST_REMEDY "correct the request"
 
-static const char *const known_fields[] = {
-    "messages",
-    "tools",
-    "chat_template_kwargs",
-    "reasoning_effort",
-    "add_generation_prompt",
-    "prompt",
-    "max_tokens",
-    "temperature",
-    "top_k",
-    "top_p",
-    "min_p",
-    "seed",
-};
+static const char *const reply_fields[] = {"max_tokens",      "max_completion_tokens", "ignore_eos",   "logprobs",
+                                           "prompt_logprobs", "top_logprobs",          "cache_prompt", NULL};
 
 tenon_status request_parse(const char *text, uint64_t length, json_t **request, tenon_fault *fault)
 {
@@ -40,67 +28,95 @@ tenon_status request_parse(const char *text, uint64_t length, json_t **request, 
     return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "the request is not a JSON object");
 }
 
-json_t *request_field(const json_t *request, const char *name)
+/* NULL if the field is absent or null. */
+static json_t *field_of(const json_t *request, const char *name)
 {
     json_t *field = json_object_get(request, name);
     return json_is_null(field) ? NULL : field;
+}
+
+tenon_status request_add_message(json_t *request, const char *message, uint64_t length, tenon_fault *fault)
+{
+    const size_t valid = tenon_utf8_valid_length(message, length);
+    if (valid < length)
+        return tenon_fail(fault, TENON_ERR_INVALID, "convert it to UTF-8", "the message is not UTF-8 at byte %zu",
+                          valid);
+    if (!field_of(request, "messages") && json_object_set_new(request, "messages", json_array()) != 0)
+        return tenon_fail_memory(fault, "the request");
+    json_t *messages = field_of(request, "messages");
+    if (!json_is_array(messages))
+        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"messages\" must be an array");
+    if (json_array_append_new(messages, json_pack("{s:s, s:s%}", "role", "user", "content", message, (size_t)length)))
+        return tenon_fail_memory(fault, "the request");
+    return TENON_OK;
+}
+
+static bool is_listed(const char *const *names, const char *name)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
 }
 
 static tenon_status check_names(json_t *request, tenon_fault *fault)
 {
     for (void *entry = json_object_iter(request); entry; entry = json_object_iter_next(request, entry)) {
         const char *name = json_object_iter_key(entry);
-        size_t i = 0;
-        while (i < TENON_COUNT(known_fields) && strcmp(known_fields[i], name) != 0)
-            i++;
-        if (i == TENON_COUNT(known_fields))
+        if (!is_listed(reply_fields, name) && !is_listed(chat_fields, name) && !is_listed(sampler_fields, name))
             return tenon_fail(fault, TENON_ERR_INVALID, "leave it out", "the request's field \"%s\" is not supported",
                               name);
     }
-    if (!request_field(request, "messages") == !request_field(request, "prompt"))
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY,
-                          "a request needs either \"messages\" or \"prompt\"");
-    if (request_field(request, "prompt") && !json_is_string(request_field(request, "prompt")))
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"prompt\" must be a string");
     return TENON_OK;
 }
 
-static tenon_status read_real(const json_t *request, const char *name, float *number, tenon_fault *fault)
+static tenon_status read_flag(const json_t *request, const char *name, bool *flag, tenon_fault *fault)
 {
-    const json_t *field = request_field(request, name);
+    const json_t *field = field_of(request, name);
     if (!field)
         return TENON_OK;
-    if (!json_is_number(field) || fabs(json_number_value(field)) > FLT_MAX)
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"%s\" must be a number", name);
-    *number = (float)json_number_value(field);
+    if (!json_is_boolean(field))
+        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"%s\" must be true or false", name);
+    *flag = json_is_true(field);
     return TENON_OK;
 }
 
 static tenon_status read_count(const json_t *request, const char *name, uint32_t *count, tenon_fault *fault)
 {
-    const json_t *field = request_field(request, name);
+    const json_t *field = field_of(request, name);
     if (!field)
         return TENON_OK;
-    if (!json_is_integer(field) || json_integer_value(field) < 0)
+    const double number = fmin(json_number_value(field), UINT32_MAX);
+    if (!json_is_number(field) || number < 0 || number != (uint32_t)number)
         return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"%s\" must be a whole number, 0 or more", name);
-    *count = (uint32_t)tenon_min((uint64_t)json_integer_value(field), UINT32_MAX);
+    *count = (uint32_t)number;
+    return TENON_OK;
+}
+
+static tenon_status read_logprobs(const json_t *request, struct reply_settings *settings, tenon_fault *fault)
+{
+    TENON_TRY(read_flag(request, "logprobs", &settings->scores_reply, fault));
+    TENON_TRY(read_flag(request, "prompt_logprobs", &settings->scores_prompt, fault));
+    TENON_TRY(read_count(request, "top_logprobs", &settings->top_logprobs, fault));
+    if (settings->top_logprobs > MOST_TOP_LOGPROBS)
+        return tenon_fail(fault, TENON_ERR_LIMIT, "ask for fewer", "\"top_logprobs\" is %u, but the limit is %d",
+                          settings->top_logprobs, MOST_TOP_LOGPROBS);
+    if (settings->top_logprobs > 0 && !settings->scores_reply && !settings->scores_prompt)
+        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY,
+                          "\"top_logprobs\" needs \"logprobs\" or \"prompt_logprobs\" to be true");
     return TENON_OK;
 }
 
 tenon_status request_read_settings(json_t *request, struct reply_settings *settings, tenon_fault *fault)
 {
-    struct sampling *sampling = &settings->sampling;
+    *settings = (struct reply_settings){.max_tokens = UINT32_MAX, .reuses_prefix = true};
     TENON_TRY(check_names(request, fault));
     TENON_TRY(read_count(request, "max_tokens", &settings->max_tokens, fault));
-    TENON_TRY(read_real(request, "temperature", &sampling->temperature, fault));
-    TENON_TRY(read_count(request, "top_k", &sampling->top_k, fault));
-    TENON_TRY(read_real(request, "top_p", &sampling->top_p, fault));
-    TENON_TRY(read_real(request, "min_p", &sampling->min_p, fault));
+    TENON_TRY(read_count(request, "max_completion_tokens", &settings->max_tokens, fault));
+    TENON_TRY(read_flag(request, "ignore_eos", &settings->ignores_stops, fault));
+    TENON_TRY(read_flag(request, "cache_prompt", &settings->reuses_prefix, fault));
+    TENON_TRY(read_logprobs(request, settings, fault));
 
-    const json_t *seed = request_field(request, "seed");
-    if (seed && !json_is_integer(seed))
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"seed\" must be a whole number");
-    if (seed)
-        sampling->seed = (uint64_t)json_integer_value(seed);
+    /* Logits are not kept, so a prompt that is to be scored is computed whole. */
+    settings->reuses_prefix = settings->reuses_prefix && !settings->scores_prompt;
     return TENON_OK;
 }

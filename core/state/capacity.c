@@ -7,19 +7,32 @@ uint32_t capacity_step_sequences(const struct capacity *capacity)
     return (uint32_t)tenon_min(capacity->sequences, capacity->step_tokens);
 }
 
+/* A run of tokens may start anywhere in a page. */
+static uint64_t pages_spanned(uint64_t tokens)
+{
+    return tenon_divide_up(tokens + PAGE_TOKENS - 1, PAGE_TOKENS);
+}
+
+/* A token sees `window` - 1 before it: so does the first of a step, and the one after each checkpoint. */
+static uint64_t pages_when_shedding(const struct capacity *capacity, uint64_t window)
+{
+    return pages_spanned(window - 1 + capacity->step_tokens) + capacity->checkpoints * pages_spanned(window - 1);
+}
+
+bool capacity_sheds_pages(const struct capacity *capacity, uint32_t window)
+{
+    return window > 0 && pages_when_shedding(capacity, window) < tenon_divide_up(capacity->length, PAGE_TOKENS);
+}
+
 uint32_t capacity_pages(const struct capacity *capacity, uint32_t window)
 {
-    uint64_t pages = tenon_divide_up(capacity->length, PAGE_TOKENS);
-    if (window > 0) {
-        /* A step's first token still sees window - 1 before it, and these may start anywhere in a page. */
-        const uint64_t live_tokens = (uint64_t)window - 1 + capacity->step_tokens;
-        pages = tenon_min(pages, tenon_divide_up(live_tokens + PAGE_TOKENS - 1, PAGE_TOKENS));
-    }
+    const uint64_t pages = capacity_sheds_pages(capacity, window) ? pages_when_shedding(capacity, window)
+                                                                  : tenon_divide_up(capacity->length, PAGE_TOKENS);
     return (uint32_t)(pages * capacity->sequences);
 }
 
-/* Each sequence keeps one, and during a step writes another. */
+/* Each sequence and each checkpoint keeps one, and a step writes another. */
 uint32_t capacity_slots(const struct capacity *capacity)
 {
-    return capacity->sequences + capacity_step_sequences(capacity);
+    return capacity->sequences * (1 + capacity->checkpoints) + capacity_step_sequences(capacity);
 }

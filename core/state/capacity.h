@@ -2,6 +2,8 @@
 #ifndef TENON_CORE_STATE_CAPACITY_H
 #define TENON_CORE_STATE_CAPACITY_H
 
+#include <stdbool.h>
+
 #include <tenon/plugin/tensor.h>
 
 #define PAGE_TOKENS 64
@@ -16,6 +18,9 @@ struct capacity {
 };
 
 uint32_t capacity_step_sequences(const struct capacity *capacity);
+
+/* Whether a cache gives up the pages behind its window. In a short context it is cheaper to keep them all. */
+bool capacity_sheds_pages(const struct capacity *capacity, uint32_t window);
 
 /* For all sequences together, in a cache that keeps `window` tokens, or with 0 all. */
 uint32_t capacity_pages(const struct capacity *capacity, uint32_t window);

@@ -4,8 +4,9 @@
 
 tenon_status pool_init(struct pool *pool, uint32_t unit_count, tenon_arena *arena, tenon_fault *fault)
 {
+    pool->holders = tenon_arena_allocate(arena, unit_count, sizeof *pool->holders);
     pool->free_units = tenon_arena_allocate(arena, unit_count, sizeof *pool->free_units);
-    if (!pool->free_units)
+    if (!pool->holders || !pool->free_units)
         return tenon_fail_memory(fault, "the list of cache pages");
 
     /* The lowest come out first, so a short sequence touches little memory and reads it in order. */
@@ -17,12 +18,24 @@ tenon_status pool_init(struct pool *pool, uint32_t unit_count, tenon_arena *aren
 
 uint32_t pool_take(struct pool *pool)
 {
-    return pool->free_units[--pool->free_count];
+    return pool_share(pool, pool->free_units[--pool->free_count]);
+}
+
+uint32_t pool_share(struct pool *pool, uint32_t unit)
+{
+    if (unit != TENON_NOWHERE)
+        pool->holders[unit]++;
+    return unit;
+}
+
+bool pool_is_shared(const struct pool *pool, uint32_t unit)
+{
+    return pool->holders[unit] > 1;
 }
 
 void pool_return(struct pool *pool, uint32_t *unit)
 {
-    if (*unit != TENON_NOWHERE)
+    if (*unit != TENON_NOWHERE && --pool->holders[*unit] == 0)
         pool->free_units[pool->free_count++] = *unit;
     *unit = TENON_NOWHERE;
 }

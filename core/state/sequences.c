@@ -4,17 +4,15 @@
 
 #include <tenon/plugin/step.h>
 
-#include "sdk/checked.h"
-
-static uint32_t pages_for(uint32_t length)
+static struct page_table *make_tables(struct sequences *sequences, uint32_t length, bool for_checkpoint)
 {
-    return (uint32_t)tenon_divide_up(length, PAGE_TOKENS);
-}
-
-/* The earliest page that the token at `index` attends to. */
-static uint32_t first_visible_page(uint32_t index, uint32_t window)
-{
-    return window == 0 || index < window ? 0 : (index - window + 1) / PAGE_TOKENS;
+    struct page_table *tables = tenon_arena_allocate(&sequences->arena, sequences->group_count, sizeof *tables);
+    for (uint32_t g = 0; tables && g < sequences->group_count; g++) {
+        const bool has_pages = !for_checkpoint || sequences->groups[g].sheds_pages;
+        if (has_pages && !page_table_init(&tables[g], length, &sequences->arena))
+            return NULL;
+    }
+    return tables;
 }
 
 static bool init_sequence(struct sequences *sequences, struct sequence *sequence, uint32_t length)
@@ -23,35 +21,41 @@ static bool init_sequence(struct sequences *sequences, struct sequence *sequence
     sequence->slot = TENON_NOWHERE;
     sequence->next_slot = TENON_NOWHERE;
     sequence->tokens = tenon_arena_allocate(arena, length, sizeof *sequence->tokens);
-    sequence->tables = tenon_arena_allocate(arena, sequences->kinds.group_count, sizeof *sequence->tables);
-    if (!sequence->tokens || !sequence->tables)
-        return false;
-    for (uint32_t group = 0; group < sequences->kinds.group_count; group++) {
-        uint32_t *pages = tenon_arena_allocate(arena, pages_for(length), sizeof *pages);
-        if (!pages)
-            return false;
-        for (uint32_t i = 0; i < pages_for(length); i++)
-            pages[i] = TENON_NOWHERE;
-        sequence->tables[group].pages = pages;
+    sequence->tables = make_tables(sequences, length, false);
+    sequence->checkpoints = tenon_arena_allocate(arena, sequences->most_checkpoints, sizeof *sequence->checkpoints);
+    bool made = sequence->tokens && sequence->tables && sequence->checkpoints;
+    for (uint32_t c = 0; made && c < sequences->most_checkpoints; c++) {
+        sequence->checkpoints[c].tables = make_tables(sequences, length, true);
+        made = sequence->checkpoints[c].tables != NULL;
     }
-    return true;
+    return made;
 }
 
 tenon_status sequences_create(struct sequences *sequences, const struct capacity *capacity,
                               const struct state_kinds *kinds, tenon_fault *fault)
 {
     tenon_arena *arena = &sequences->arena;
-    sequences->kinds = *kinds;
+    sequences->count = capacity->sequences;
+    sequences->group_count = kinds->group_count;
+    sequences->recurrent = kinds->recurrent;
     sequences->list = tenon_arena_allocate(arena, capacity->sequences, sizeof *sequences->list);
-    sequences->page_pools = tenon_arena_allocate(arena, kinds->group_count, sizeof *sequences->page_pools);
-    bool made = sequences->list && sequences->page_pools;
-    for (uint32_t s = 0; made && s < capacity->sequences; s++)
-        made = init_sequence(sequences, &sequences->list[s], capacity->length);
-    if (!made)
+    sequences->groups = tenon_arena_allocate(arena, kinds->group_count, sizeof *sequences->groups);
+    if (!sequences->list || !sequences->groups)
         return tenon_fail_memory(fault, "the sequences");
-    for (uint32_t group = 0; group < kinds->group_count; group++)
-        TENON_TRY(
-            pool_init(&sequences->page_pools[group], capacity_pages(capacity, kinds->windows[group]), arena, fault));
+
+    sequences->forgets = kinds->recurrent;
+    for (uint32_t g = 0; g < kinds->group_count; g++) {
+        struct cache_group *group = &sequences->groups[g];
+        group->window = kinds->windows[g];
+        group->sheds_pages = capacity_sheds_pages(capacity, group->window);
+        sequences->forgets |= group->window > 0;
+        TENON_TRY(pool_init(&group->pool, capacity_pages(capacity, group->window), arena, fault));
+    }
+    sequences->most_checkpoints = sequences->forgets ? capacity->checkpoints : 0;
+    for (uint32_t s = 0; s < capacity->sequences; s++) {
+        if (!init_sequence(sequences, &sequences->list[s], capacity->length))
+            return tenon_fail_memory(fault, "the sequences");
+    }
     return pool_init(&sequences->slots, capacity_slots(capacity), arena, fault);
 }
 
@@ -60,24 +64,59 @@ void sequences_free(struct sequences *sequences)
     tenon_arena_free(&sequences->arena);
 }
 
+tenon_status sequence_unshare(struct sequences *sequences, struct sequence *sequence, const struct page_copier *copier,
+                              tenon_fault *fault)
+{
+    if (sequence->length % PAGE_TOKENS == 0)
+        return TENON_OK;
+    for (uint32_t g = 0; g < sequences->group_count; g++) {
+        struct page_table *table = &sequence->tables[g];
+        struct pool *pool = &sequences->groups[g].pool;
+        uint32_t *last = &table->pages[table->end - 1];
+        if (!table->may_append && pool_is_shared(pool, *last)) {
+            uint32_t own = pool_take(pool);
+            const tenon_status status = copier->copy(copier->user, g, own, *last, fault);
+            if (status != TENON_OK) {
+                pool_return(pool, &own);
+                return status;
+            }
+            pool_return(pool, last);
+            *last = own;
+        }
+        table->may_append = true;
+    }
+    return TENON_OK;
+}
+
 /* Pages behind the window go only now, so that the previous step can still be undone until then. */
 void sequence_begin_step(struct sequences *sequences, struct sequence *sequence, uint32_t count)
 {
-    for (uint32_t group = 0; group < sequences->kinds.group_count; group++) {
-        struct page_table *table = &sequence->tables[group];
-        struct pool *pool = &sequences->page_pools[group];
-        while (table->first < first_visible_page(sequence->length, sequences->kinds.windows[group]))
-            pool_return(pool, &table->pages[table->first++]);
-        while (table->end < pages_for(sequence->length + count))
-            table->pages[table->end++] = pool_take(pool);
+    for (uint32_t g = 0; g < sequences->group_count; g++) {
+        page_table_shed(&sequence->tables[g], sequence->length, &sequences->groups[g]);
+        page_table_extend(&sequence->tables[g], sequence->length + count, &sequences->groups[g]);
     }
     sequence->next_slot = pool_take(&sequences->slots);
 }
 
-void sequence_commit_step(struct sequences *sequences, struct sequence *sequence, const int32_t *tokens, uint32_t count)
+void sequence_begin_leap(struct sequences *sequences, struct sequence *sequence, uint32_t count)
 {
-    memcpy(sequence->tokens + sequence->length, tokens, count * sizeof *tokens);
+    const uint32_t end = sequence->length + count;
+    for (uint32_t g = 0; g < sequences->group_count; g++) {
+        struct page_table *table = &sequence->tables[g];
+        page_table_shed(table, end, &sequences->groups[g]);
+        page_table_extend(table, end, &sequences->groups[g]);
+        const uint32_t first_restored = first_visible_token(end, sequences->groups[g].window);
+        if (first_restored > sequence->length)
+            table->intact_from = first_restored;
+    }
+    sequence->next_slot = pool_take(&sequences->slots);
+}
+
+void sequence_commit_step(struct sequences *sequences, struct sequence *sequence, const void *tokens, uint32_t count)
+{
+    memcpy(sequence->tokens + sequence->length, tokens, count * sizeof *sequence->tokens);
     sequence->length += count;
+    sequence->last_used = ++sequences->clock;
     pool_return(&sequences->slots, &sequence->slot);
     sequence->slot = sequence->next_slot;
     sequence->next_slot = TENON_NOWHERE;
@@ -86,31 +125,6 @@ void sequence_commit_step(struct sequences *sequences, struct sequence *sequence
 void sequence_abandon_step(struct sequences *sequences, struct sequence *sequence)
 {
     pool_return(&sequences->slots, &sequence->next_slot);
-    sequence_truncate(sequences, sequence, sequence->length);
-}
-
-uint32_t sequence_reachable_length(const struct sequences *sequences, const struct sequence *sequence, uint32_t length)
-{
-    if (length >= sequence->length)
-        return sequence->length;
-    if (sequences->kinds.recurrent)
-        return 0;
-    for (uint32_t group = 0; group < sequences->kinds.group_count; group++) {
-        if (sequence->tables[group].first > first_visible_page(length, sequences->kinds.windows[group]))
-            return 0;
-    }
-    return length;
-}
-
-void sequence_truncate(struct sequences *sequences, struct sequence *sequence, uint32_t length)
-{
-    sequence->length = sequence_reachable_length(sequences, sequence, length);
-    for (uint32_t group = 0; group < sequences->kinds.group_count; group++) {
-        struct page_table *table = &sequence->tables[group];
-        while (table->end > pages_for(sequence->length))
-            pool_return(&sequences->page_pools[group], &table->pages[--table->end]);
-        table->first = (uint32_t)tenon_min(table->first, table->end);
-    }
-    if (sequence->length == 0)
-        pool_return(&sequences->slots, &sequence->slot);
+    for (uint32_t g = 0; g < sequences->group_count; g++)
+        page_table_cut(&sequence->tables[g], sequence->length, &sequences->groups[g]);
 }

@@ -1,40 +1,62 @@
-/* Which tokens, pages and slots each sequence has. The bytes themselves are the backends'. */
+/* Which tokens, pages and slots each sequence has. The bytes themselves are the backends'.
+ *
+ * Pages and slots are counted references, so sharing a prefix and keeping a checkpoint copy nothing. */
 #ifndef TENON_CORE_STATE_SEQUENCES_H
 #define TENON_CORE_STATE_SEQUENCES_H
 
-#include <stdbool.h>
+#include <stdatomic.h>
 
-#include "state/capacity.h"
-#include "state/pool.h"
+#include "state/page_table.h"
 
-/* Entries `first` to `end`, exclusive, are pages; the others are TENON_NOWHERE. */
-struct page_table {
-    uint32_t *pages;
-    uint32_t first;
-    uint32_t end;
+/* When room is short, a checkpoint gives way to a later one of the same purpose. Saved sequences hold these numbers. */
+enum checkpoint_purpose {
+    CHECKPOINT_ASKED = 0,    /* by the host */
+    CHECKPOINT_BRANCH = 1,   /* where two prompts parted, as after a system message that they share */
+    CHECKPOINT_QUESTION = 2, /* after a user's message: templates rewrite all that follows once the next one comes */
+    CHECKPOINT_PROMPT = 3,   /* near the end of any other prompt */
+    CHECKPOINT_PURPOSE_COUNT
+};
+
+/* What windowed and recurrent layers need in order to go on from `length`. */
+struct checkpoint {
+    uint32_t length;
+    enum checkpoint_purpose purpose;
+    struct page_table *tables; /* by group; without pages where the sequence itself keeps them all */
+    uint32_t slot;
 };
 
 struct sequence {
     int32_t *tokens;
     uint32_t length;
-    struct page_table *tables; /* by group */
-    uint32_t slot;             /* the recurrent state at `length`; TENON_NOWHERE at 0 */
-    uint32_t next_slot;        /* what the step under way writes */
-    bool claimed;              /* by a reply */
+    struct page_table *tables;      /* by group */
+    uint32_t slot;                  /* the recurrent state at `length`; TENON_NOWHERE at 0 */
+    uint32_t next_slot;             /* what the step under way writes */
+    struct checkpoint *checkpoints; /* the shortest first, and none beyond `length` */
+    uint32_t checkpoint_count;
+
+    /* For choosing a reply's sequence. */
+    atomic_bool claimed;     /* set under the model's lock; the reply clears it without */
+    uint32_t history_length; /* a prompt that shares this much continues the conversation */
+    uint64_t last_used;
 };
 
 struct state_kinds {
-    const uint32_t *windows; /* by group; kept */
+    const uint32_t *windows; /* by group */
     uint32_t group_count;
     bool recurrent;
 };
 
 struct sequences {
     tenon_arena arena;
-    struct state_kinds kinds;
     struct sequence *list;
-    struct pool *page_pools; /* by group */
+    uint32_t count;
+    struct cache_group *groups;
+    uint32_t group_count;
     struct pool slots;
+    bool recurrent;
+    bool forgets; /* so that some lengths can be reached only by checkpoints */
+    uint32_t most_checkpoints;
+    uint64_t clock;
 };
 
 /* `sequences` starts zeroed, and needs sequences_free() either way. */
@@ -43,16 +65,25 @@ tenon_status sequences_create(struct sequences *sequences, const struct capacity
 
 void sequences_free(struct sequences *sequences);
 
-/* Takes the pages and the slot that `count` more tokens need, within the capacity. One of the next two follows. */
+/* Copies a page of each cache in a group. */
+struct page_copier {
+    tenon_status (*copy)(void *user, uint32_t group, uint32_t to, uint32_t from, tenon_fault *fault);
+    void *user;
+};
+
+/* Before a step: gives the sequence its own copy of a last page that it may not append to. */
+tenon_status sequence_unshare(struct sequences *sequences, struct sequence *sequence, const struct page_copier *copier,
+                              tenon_fault *fault);
+
+/* Takes the pages and the slot that `count` more tokens need, within the capacity. A commit or an abandon follows. */
 void sequence_begin_step(struct sequences *sequences, struct sequence *sequence, uint32_t count);
-void sequence_commit_step(struct sequences *sequences, struct sequence *sequence, const int32_t *tokens,
-                          uint32_t count);
+
+/* The same for any number of tokens that are restored, not computed: only those that the next one sees get pages.
+ * A commit follows; after a failure, then a truncation to 0. */
+void sequence_begin_leap(struct sequences *sequences, struct sequence *sequence, uint32_t count);
+
+/* `tokens` may be unaligned. */
+void sequence_commit_step(struct sequences *sequences, struct sequence *sequence, const void *tokens, uint32_t count);
 void sequence_abandon_step(struct sequences *sequences, struct sequence *sequence);
-
-/* The greatest length up to `length` that the sequence's state can return to. */
-uint32_t sequence_reachable_length(const struct sequences *sequences, const struct sequence *sequence, uint32_t length);
-
-/* Shortens it to sequence_reachable_length(). */
-void sequence_truncate(struct sequences *sequences, struct sequence *sequence, uint32_t length);
 
 #endif

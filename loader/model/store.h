@@ -38,6 +38,7 @@ struct store {
     struct names tensors; /* struct stored_tensor, or NULL once removed */
     struct stored_type *types;
     tenon_fault failure;
+    _Atomic uint64_t digest; /* 0 until somebody has asked */
 };
 
 static inline struct store *store_of(const tenon_source *source)

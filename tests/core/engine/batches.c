@@ -23,7 +23,7 @@ static struct subject open_subject(const char *name, tenon_context_options optio
     const char *folder = source_file(format_text("tests/models/%s", name));
     struct subject subject = {.reference = read_reference(folder)};
     tenon_model *model = open_model(format_text("%s/model.gguf", folder));
-    options.length = subject.reference.count;
+    options.length = options.length ? options.length : subject.reference.count;
     options.kv_type = "f32";
     subject.context = open_context(model, options);
     tenon_model_free(model);
@@ -76,7 +76,8 @@ Test(batches, random_schedules_give_the_reference_logits)
 
 static uint32_t kept_after_truncating(const char *name, uint32_t dropped)
 {
-    const struct subject subject = open_subject(name, (tenon_context_options){.step_tokens = 8, .step_outputs = 8});
+    const struct subject subject =
+        open_subject(name, (tenon_context_options){.length = 4096, .step_tokens = 8, .step_outputs = 8});
     const uint32_t count = subject.reference.count;
     feed_reference(subject.context, 0, &subject.reference, 0, count, count);
     uint32_t kept = 0;
@@ -110,7 +111,7 @@ Test(batches, sliding_layers_keep_only_their_window)
 {
     const char *sliding = "tests/models/mistral/model.gguf";
     const char *full = "tests/models/llama/model.gguf";
-    cr_assert_eq(state_bytes(sliding, 2048), state_bytes(sliding, 512));
+    cr_assert_eq(state_bytes(sliding, 4096), state_bytes(sliding, 1024));
     cr_assert_eq(state_bytes(full, 2048), 4 * state_bytes(full, 512));
 }
 

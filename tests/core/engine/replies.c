@@ -1,52 +1,17 @@
 /* Requests in, events out. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/host.h"
+#include "core/engine/streams.h"
 #include "sdk/bytes.h"
-#include "sdk/utf8.h"
 #include "support/paths.h"
 
 #define HELLO "\"messages\": [{\"role\": \"user\", \"content\": \"hello there\"}]"
 
-struct outcome {
-    const char *text;
-    tenon_event done;
-};
-
 static tenon_context *open_chat(const char *name, uint32_t length)
 {
-    tenon_model *model = open_model(source_file(format_text("tests/models/%s/model.gguf", name)));
-    tenon_context *context = open_context(model, (tenon_context_options){.length = length, .kv_type = "f32"});
-    tenon_model_free(model);
-    return context;
-}
-
-static tenon_reply *start(tenon_context *context, const char *request)
-{
-    tenon_reply *reply = NULL;
-    ASSERT_OK(tenon_reply_start(context, request, strlen(request), &reply, &error));
-    return reply;
-}
-
-static struct outcome finish(tenon_reply *reply)
-{
-    tenon_bytes text = {0};
-    const tenon_event *event = NULL;
-    do {
-        ASSERT_OK(tenon_reply_next(reply, &event, &error));
-        cr_assert_eq(tenon_utf8_valid_length(event->text, event->text_len), event->text_len);
-        tenon_bytes_append(&text, event->text, event->text_len);
-    } while (event->kind != TENON_EVENT_DONE);
-    const struct outcome outcome = {.text = format_text("%s", tenon_bytes_string(&text)), .done = *event};
-    tenon_bytes_free(&text);
-    tenon_reply_free(reply);
-    return outcome;
-}
-
-static struct outcome ask(tenon_context *context, const char *request)
-{
-    return finish(start(context, request));
+    return open_family(name, (tenon_context_options){.length = length});
 }
 
 static int32_t best_after(tenon_context *context, const int32_t *ids, uint32_t count, uint32_t width)
@@ -143,23 +108,52 @@ Test(replies, the_context_bounds_prompt_and_reply)
     tenon_context_free(context);
 }
 
-Test(replies, a_reply_holds_its_sequence_until_it_is_cancelled)
+Test(replies, a_plain_message_needs_no_escaping)
 {
-    tenon_context *context = open_chat("qwen35", 256);
-    const char *request = "{" HELLO ", \"temperature\": 0}";
-    tenon_reply *reply = start(context, request);
-    tenon_reply *second = NULL;
-    ASSERT_FAILS(tenon_reply_start(context, request, strlen(request), &second, &error), TENON_ERR_BUSY, "has a reply");
-    ASSERT_FAILS(tenon_sequence_truncate(context, 0, 0, NULL, &error), TENON_ERR_BUSY, "sequence 0");
-
-    tenon_reply_cancel(reply);
-    const struct outcome cancelled = finish(reply);
-    cr_assert_eq(cancelled.done.finish, TENON_FINISH_CANCELLED);
-    cr_assert_eq(cancelled.done.generated_tokens, 0);
-
-    second = start(context, request);
+    tenon_context *context = open_chat("qwen3", 256);
+    const char *settings = "{\"messages\": [{\"role\": \"system\", \"content\": \"be\"}], \"max_tokens\": 5}";
+    tenon_reply *reply = NULL;
+    ASSERT_OK(tenon_ask(context, "a \"b\"\n", 6, settings, strlen(settings), &reply, &error));
+    const tenon_event asked = finish(reply).done;
+    const tenon_event spelled =
+        ask(context, "{\"messages\": [{\"role\": \"system\", \"content\": \"be\"},"
+                     "{\"role\": \"user\", \"content\": \"a \\\"b\\\"\\n\"}], \"max_tokens\": 0}")
+            .done;
+    cr_assert_eq(spelled.prompt_tokens, asked.prompt_tokens);
+    cr_assert_eq(spelled.cached_tokens, asked.prompt_tokens - 1);
+    ASSERT_FAILS(tenon_ask(context, "a\xFF", 2, NULL, 0, &reply, &error), TENON_ERR_INVALID, "not UTF-8 at byte 1");
     tenon_context_free(context);
-    cr_assert_gt(finish(second).done.generated_tokens, 0);
+}
+
+static double reference_logprob(const struct reference *reference, uint32_t row, int32_t token)
+{
+    const float *logits = reference->logits + (size_t)row * reference->width;
+    double sum = 0;
+    for (uint32_t id = 0; id < reference->width; id++)
+        sum += exp((double)logits[id]);
+    return logits[token] - log(sum);
+}
+
+Test(replies, logprobs_of_prompt_and_reply_are_those_of_transformers)
+{
+    const struct reference reference = read_reference(source_file("tests/models/qwen35"));
+    tenon_context *context = open_family("qwen35", (tenon_context_options){.length = 64, .step_outputs = 7});
+    const char *plain = greedy_request(reference.ids, 30, 1);
+    ask(context, plain);
+    tenon_reply *reply = start(context, format_text("{\"prompt_logprobs\": true, \"top_logprobs\": 2, %s", plain + 1));
+    for (uint32_t i = 0; i <= 30; i++) {
+        const tenon_event *event = NULL;
+        ASSERT_OK(tenon_reply_next(reply, &event, &error));
+        cr_assert_eq(event->kind, i < 30 ? TENON_EVENT_PROMPT_TOKEN : TENON_EVENT_TOKEN);
+        cr_assert_eq(event->token, i < 30 ? reference.ids[i] : event->top_tokens[0]);
+        cr_assert_eq(event->top_count, i == 0 ? 0 : 2);
+        if (i == 0)
+            continue;
+        cr_assert_float_eq(event->logprob, reference_logprob(&reference, i - 1, event->token), 1e-3);
+        cr_assert_float_eq(event->top_logprobs[1], reference_logprob(&reference, i - 1, event->top_tokens[1]), 1e-3);
+    }
+    tenon_reply_free(reply);
+    tenon_context_free(context);
 }
 
 Test(replies, a_bad_request_is_refused_by_name)
@@ -175,6 +169,8 @@ Test(replies, a_bad_request_is_refused_by_name)
         {"{\"prompt\": \"a\", \"max_tokens\": -1}", "max_tokens"},
         {"{\"prompt\": \"a\", \"temperature\": \"hot\"}", "temperature"},
         {"{\"prompt\": \"a\", \"top_p\": 7}", "top_p"},
+        {"{\"prompt\": \"a\", \"logprobs\": 1}", "logprobs"},
+        {"{\"prompt\": \"a\", \"top_logprobs\": 1}", "needs"},
         {"{\"prompt\": \"a\", \"seed\": 0.5}", "seed"},
     };
     tenon_context *context = open_chat("qwen3", 64);

@@ -1,0 +1,37 @@
+/* One round of the running jobs: dividing a step among them, computing it, and giving each its logits. */
+#ifndef TENON_CORE_ENGINE_ROUND_H
+#define TENON_CORE_ENGINE_ROUND_H
+
+#include <tenon/sequence.h>
+
+#include "engine/job.h"
+
+/* A job's part of the step. */
+struct share {
+    struct job *job;
+    tenon_run run;
+    uint32_t earlier_length; /* of its sequence */
+};
+
+/* All its room is taken with the context. */
+struct round {
+    tenon_context *context;
+    struct share *shares;
+    uint32_t share_count;
+    float *logits; /* a row for each output of a step */
+    uint32_t token_room;
+    uint32_t row_room;
+};
+
+/* `round` starts zeroed, and needs round_free() either way. */
+tenon_status round_create(struct round *round, tenon_context *context, tenon_fault *fault);
+void round_free(struct round *round);
+
+/* Needs the model's lock. Every job has a sequence, and none has finished. A failure is left in each job that it
+ * concerns. */
+void round_compute(struct round *round, struct job_list *jobs);
+
+/* Turns the logits into tokens and events. */
+void round_deliver(struct round *round);
+
+#endif

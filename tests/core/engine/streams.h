@@ -1,0 +1,43 @@
+/* Starting replies and reading them whole, for this suite. */
+#ifndef TENON_TESTS_CORE_ENGINE_STREAMS_H
+#define TENON_TESTS_CORE_ENGINE_STREAMS_H
+
+#include "host/host.h"
+
+#define MOST_SCORES 512
+
+/* One of each architecture: between them they have every kind of state. */
+#define FAMILY_COUNT 5
+extern const char *const families[FAMILY_COUNT];
+
+/* Of a model in tests/models. The cache is F32 unless the options name a type. */
+tenon_context *open_family(const char *name, tenon_context_options options);
+
+struct score {
+    int32_t token;
+    float logprob;
+};
+
+struct outcome {
+    char text[4096];
+    struct score scores[MOST_SCORES]; /* of the reply's tokens, if it was asked for them */
+    uint32_t score_count;
+    tenon_event done; /* without its pointers */
+};
+
+tenon_reply *start(tenon_context *context, const char *request);
+
+/* Reads one event into `outcome`, which starts zeroed. False once it was the last. */
+bool read_event(tenon_reply *reply, struct outcome *outcome);
+
+/* Frees the reply. */
+struct outcome finish(tenon_reply *reply);
+struct outcome ask(tenon_context *context, const char *request);
+
+/* A greedy request, with logprobs and without stop tokens, that continues these ids. It lives until the test ends. */
+const char *greedy_request(const int32_t *ids, uint32_t count, uint32_t max_tokens);
+
+/* The tokens of `outcome`, and their odds, are the first ones of `expected`. */
+void assert_starts_alike(const struct outcome *outcome, const struct outcome *expected);
+
+#endif
