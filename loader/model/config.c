@@ -18,9 +18,12 @@ static const struct {
     const char *from;
     const char *to;
 } general_keys[] = {
-    {"config.model_type", "general.architecture"},  {"generation.temperature", "general.sampling.temp"},
-    {"generation.top_k", "general.sampling.top_k"}, {"generation.top_p", "general.sampling.top_p"},
+    {"config.model_type", "general.architecture"},
+    {"generation.temperature", "general.sampling.temp"},
+    {"generation.top_k", "general.sampling.top_k"},
+    {"generation.top_p", "general.sampling.top_p"},
     {"generation.min_p", "general.sampling.min_p"},
+    {"generation.repetition_penalty", "general.sampling.penalty_repeat"},
 };
 
 /* The kind is 0 for what is not a scalar. */

@@ -44,25 +44,25 @@ struct setting {
     size_t offset;
     const struct range *range;
     double usual;
-    const char *keys[2]; /* where GGUF recommends a value, and where generation_config.json does */
+    const char *key; /* under which a file may recommend a value, or NULL */
 };
 
 #define FIELD(name) #name, offsetof(struct sampling, name)
 
 static const struct setting settings[] = {
-    {FIELD(temperature), &from_zero, 0.8, {"general.sampling.temp", "generation.temperature"}},
-    {FIELD(top_k), &count_or_all, 40, {"general.sampling.top_k", "generation.top_k"}},
-    {FIELD(top_p), &fraction, 0.95, {"general.sampling.top_p", "generation.top_p"}},
-    {FIELD(min_p), &fraction, 0.05, {"general.sampling.min_p", "generation.min_p"}},
-    {FIELD(typical_p), &fraction, 1, {NULL, "generation.typical_p"}},
-    {FIELD(repeat_penalty), &above_zero, 1, {"general.sampling.penalty_repeat", "generation.repetition_penalty"}},
-    {FIELD(repeat_last_n), &count_or_all, 64, {"general.sampling.penalty_last_n", NULL}},
-    {FIELD(presence_penalty), &any_number, 0, {NULL, "generation.presence_penalty"}},
-    {FIELD(frequency_penalty), &any_number, 0, {NULL, "generation.frequency_penalty"}},
-    {FIELD(dry_multiplier), &from_zero, 0, {NULL}},
-    {FIELD(dry_base), &from_one, 1.75, {NULL}},
-    {FIELD(dry_allowed_length), &count, 2, {NULL}},
-    {FIELD(dry_penalty_last_n), &count_or_all, -1, {NULL}},
+    {FIELD(temperature), &from_zero, 0.8, "general.sampling.temp"},
+    {FIELD(top_k), &count_or_all, 40, "general.sampling.top_k"},
+    {FIELD(top_p), &fraction, 0.95, "general.sampling.top_p"},
+    {FIELD(min_p), &fraction, 0.05, "general.sampling.min_p"},
+    {FIELD(typical_p), &fraction, 1, "generation.typical_p"},
+    {FIELD(repeat_penalty), &above_zero, 1, "general.sampling.penalty_repeat"},
+    {FIELD(repeat_last_n), &count_or_all, 64, "general.sampling.penalty_last_n"},
+    {FIELD(presence_penalty), &any_number, 0, "generation.presence_penalty"},
+    {FIELD(frequency_penalty), &any_number, 0, "generation.frequency_penalty"},
+    {FIELD(dry_multiplier), &from_zero, 0, NULL},
+    {FIELD(dry_base), &from_one, 1.75, NULL},
+    {FIELD(dry_allowed_length), &count, 2, NULL},
+    {FIELD(dry_penalty_last_n), &count_or_all, -1, NULL},
 };
 
 json_t *sampling_field(const json_t *request, const char *name)
@@ -78,16 +78,13 @@ static bool is_in_range(const struct range *range, double number)
 
 static double recommended(const tenon_source *source, const struct setting *setting)
 {
-    for (size_t i = 0; i < TENON_COUNT(setting->keys); i++) {
-        tenon_datum datum;
-        if (!setting->keys[i] || !source->api->get_key(source, setting->keys[i], 0, &datum))
-            continue;
-        const bool is_number = datum.kind == TENON_DATUM_INTEGER || datum.kind == TENON_DATUM_REAL;
-        if (is_number && is_in_range(setting->range, datum.real))
-            return datum.real;
-        tenon_notice(source->core, "%s is not %s; using the usual value instead", setting->keys[i],
-                     setting->range->words);
-    }
+    tenon_datum datum;
+    if (!setting->key || !source->api->get_key(source, setting->key, 0, &datum))
+        return setting->usual;
+    const bool is_number = datum.kind == TENON_DATUM_INTEGER || datum.kind == TENON_DATUM_REAL;
+    if (is_number && is_in_range(setting->range, datum.real))
+        return datum.real;
+    tenon_notice(source->core, "%s is not %s; using the usual value instead", setting->key, setting->range->words);
     return setting->usual;
 }
 
