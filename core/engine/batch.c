@@ -9,13 +9,14 @@ static void *take_room(struct batch *batch, uint64_t count, uint64_t item_bytes,
     return room;
 }
 
-tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct capacity *capacity,
+tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct plan *plan,
                           struct sequences *sequences, tenon_fault *fault)
 {
+    const struct capacity *capacity = &plan->capacity;
     batch->capacity = capacity;
     batch->sequences = sequences;
     batch->position_axes = graph->position_axes;
-    batch->logit_count = (uint32_t)graph->logits->shape.dims[0];
+    batch->row_width = plan->row_width;
 
     const uint64_t members = capacity_step_sequences(capacity);
     bool failed = false;
@@ -96,7 +97,7 @@ static void add_run(struct batch *batch, tenon_run *run)
         const uint32_t outputs = count - silent;
         batch->reads[batch->work.read_count++] =
             (struct logit_read){.first_row = first_output, .row_count = outputs, .to = run->logits};
-        run->logits += (size_t)outputs * batch->logit_count;
+        run->logits += (size_t)outputs * batch->row_width;
         run->logit_rows -= outputs;
     }
 }

@@ -12,7 +12,7 @@ struct batch {
     const struct capacity *capacity;
     struct sequences *sequences;
     uint32_t position_axes;
-    uint32_t logit_count;
+    uint32_t row_width;
 
     struct step_work work;
     tenon_step step;
@@ -31,8 +31,8 @@ struct batch {
     struct sequence **members;
 };
 
-/* `batch` starts zeroed, must not move, and needs batch_free() either way. Keeps `capacity` and `sequences`. */
-tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct capacity *capacity,
+/* `batch` starts zeroed, must not move, and needs batch_free() either way. Keeps `plan` and `sequences`. */
+tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct plan *plan,
                           struct sequences *sequences, tenon_fault *fault);
 
 void batch_free(struct batch *batch);

@@ -24,10 +24,11 @@ static tenon_status create(tenon_context *context, const tenon_context_options *
     const struct capacity *capacity = &context->plan.capacity;
     const struct load_progress progress = {.report = options.progress, .user = options.progress_user};
     const struct state_kinds kinds = kinds_of_state(&network->graph);
-    TENON_TRY(weights_load(&network->weights, context->model->source, &network->devices, &progress, fault));
+    TENON_TRY(weights_load(&network->weights, context->plan.output, context->model->source, &network->devices,
+                           &progress, fault));
     TENON_TRY(executor_create(&context->executor, network, &context->plan, fault));
     TENON_TRY(sequences_create(&context->sequences, capacity, &kinds, fault));
-    TENON_TRY(batch_create(&context->batch, &network->graph, capacity, &context->sequences, fault));
+    TENON_TRY(batch_create(&context->batch, &network->graph, &context->plan, &context->sequences, fault));
     context->state_count = network->graph.state_count;
     context->gives_logits = !options.output || strcmp(options.output, "logits") == 0;
     if (context->gives_logits)
@@ -109,5 +110,5 @@ uint32_t tenon_context_length(const tenon_context *context)
 
 uint32_t tenon_context_row_width(const tenon_context *context)
 {
-    return context ? context->batch.logit_count : 0;
+    return context ? context->plan.row_width : 0;
 }

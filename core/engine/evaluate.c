@@ -7,14 +7,15 @@
 #include "model/source.h"
 #include "sdk/sized.h"
 #include "sdk/types/finite.h"
+#include "sdk/types/types.h"
 
 static tenon_status run_batch(tenon_context *context, tenon_fault *fault)
 {
     const struct batch *batch = &context->batch;
     TENON_TRY(executor_run(&context->executor, &batch->work, fault));
     for (uint32_t r = 0; r < batch->work.read_count; r++) {
-        const uint64_t count = (uint64_t)batch->reads[r].row_count * batch->logit_count;
-        if (!tenon_blocks_are_finite(context->model->network.graph.logits->type, batch->reads[r].to, count))
+        const uint64_t count = (uint64_t)batch->reads[r].row_count * batch->row_width;
+        if (!tenon_blocks_are_finite(tenon_type_by_id(TENON_TYPE_F32), batch->reads[r].to, count))
             return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
                               "%s gave logits that are NaN or infinite, so its weights are probably damaged",
                               source_path(context->model->source));
@@ -45,12 +46,12 @@ tenon_status context_step(tenon_context *context, tenon_run *runs, uint32_t run_
 tenon_status context_check_tokens(const tenon_context *context, const int32_t *tokens, uint32_t count,
                                   tenon_fault *fault)
 {
-    const uint32_t logit_count = tenon_model_logit_count(context->model);
+    const uint32_t token_count = context->model->network.graph.token_count;
     for (uint32_t i = 0; i < count; i++) {
-        if ((uint32_t)tokens[i] >= logit_count)
+        if ((uint32_t)tokens[i] >= token_count)
             return tenon_fail(fault, TENON_ERR_INVALID, "use ids from this model's own vocabulary",
                               "the token id %d is out of range: the model has %u tokens, with ids from 0 to %u",
-                              tokens[i], logit_count, logit_count - 1);
+                              tokens[i], token_count, token_count - 1);
     }
     return TENON_OK;
 }

@@ -9,16 +9,6 @@
 
 #define MOST_THREADS 1024
 
-/* Token ids can be evaluated without a vocabulary, so its failure waits until somebody needs one. */
-static tenon_status postpone_vocab_failure(tenon_model *model, tenon_status status, tenon_fault *fault)
-{
-    if (status == TENON_OK || status == TENON_ERR_NO_MEMORY)
-        return status;
-    model->vocab_fault = *fault;
-    source_clear_failure(model->source);
-    return TENON_OK;
-}
-
 static tenon_status open_model(tenon_model *model, const char *path, const tenon_model_options *given,
                                tenon_fault *fault)
 {
@@ -29,23 +19,16 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
                           options.threads, MOST_THREADS);
 
     tenon_runtime *runtime = model->runtime;
-    tenon_vocab *vocab = &model->vocab;
+    struct arch_choice *arch = &model->vocab.arch;
     TENON_TRY(source_open(&runtime->core, path, &model->source, fault));
-    tenon_source *source = model->source;
-    *vocab = (tenon_vocab){.runtime = runtime, .source = source, .belongs_to_model = true};
-
-    TENON_TRY(source_require_model(source, fault));
-    TENON_TRY(architecture_find(runtime, source, &vocab->arch, fault));
-    TENON_TRY(postpone_vocab_failure(model, vocab_import(source, fault), fault));
-    TENON_TRY(architecture_translate(&vocab->arch, source, fault));
-    model->trained_length = tenon_count_key(source, ".context_length", 0);
+    TENON_TRY(source_require_model(model->source, fault));
+    TENON_TRY(architecture_find(runtime, model->source, arch, fault));
+    TENON_TRY(architecture_translate(arch, model->source, fault));
+    model->trained_length = tenon_count_key(model->source, ".context_length", 0);
 
     model->network.devices =
         (struct devices){.registry = runtime->registry, .core = &runtime->core, .threads = options.threads};
-    TENON_TRY(network_create(&model->network, source, &vocab->arch.arch, options.device, fault));
-    if (model->vocab_fault.code != TENON_OK)
-        return TENON_OK;
-    return postpone_vocab_failure(model, vocab_complete(vocab, fault), fault);
+    return network_create(&model->network, model->source, &arch->arch, &options, fault);
 }
 
 tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const tenon_model_options *options,
@@ -59,7 +42,9 @@ tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const te
         return conclude(tenon_fail_memory(&fault, "a model"), &fault, error);
     (*model)->references = 1;
     (*model)->runtime = runtime_retain(runtime);
+    (*model)->vocab = (tenon_vocab){.runtime = runtime, .belongs_to_model = true};
     pthread_mutex_init(&(*model)->lock, NULL);
+    pthread_mutex_init(&(*model)->vocab_lock, NULL);
 
     const tenon_status status = open_model(*model, path, options, &fault);
     if (status != TENON_OK) {
@@ -69,26 +54,82 @@ tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const te
     return conclude(status, &fault, error);
 }
 
+static void drop_vocab(tenon_model *model)
+{
+    tenon_vocab *vocab = &model->vocab;
+    vocab_release(vocab);
+    if (vocab->source != model->source)
+        source_close(vocab->source);
+    *vocab = (tenon_vocab){.runtime = vocab->runtime, .arch = vocab->arch, .belongs_to_model = true};
+}
+
 void tenon_model_free(tenon_model *model)
 {
     if (!model || --model->references > 0)
         return;
     network_free(&model->network);
-    vocab_release(&model->vocab);
+    drop_vocab(model);
     source_close(model->source);
     tenon_runtime_free(model->runtime);
     pthread_mutex_destroy(&model->lock);
+    pthread_mutex_destroy(&model->vocab_lock);
     tenon_free(model);
 }
 
-tenon_status model_vocab(const tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault)
+static bool is_folder(const tenon_model *model)
 {
-    *vocab = &model->vocab;
-    if (model->vocab_fault.code == TENON_OK)
-        return TENON_OK;
-    *vocab = NULL;
-    *fault = model->vocab_fault;
-    return fault->code;
+    return model->source->api->format(model->source) == TENON_FORMAT_SAFETENSORS;
+}
+
+/* The plugin mends the tokenizer's keys as it translates, which it has done without them. So the folder is opened once
+ * more, without the notices that were given the first time. */
+static tenon_status reopen_with_tokenizer(tenon_model *model, tenon_fault *fault)
+{
+    TENON_TRY(source_open(NULL, source_path(model->source), &model->vocab.source, fault));
+    tenon_source *source = model->vocab.source;
+    source->core = model->source->core;
+    TENON_TRY(vocab_import(source, fault));
+    source->core = NULL;
+    TENON_TRY(architecture_translate(&model->vocab.arch, source, fault));
+    source->core = model->source->core;
+    return TENON_OK;
+}
+
+static tenon_status make_vocab(tenon_model *model, tenon_fault *fault)
+{
+    tenon_vocab *vocab = &model->vocab;
+    if (is_folder(model))
+        TENON_TRY(reopen_with_tokenizer(model, fault));
+    else
+        vocab->source = model->source;
+    return vocab_complete(vocab, fault);
+}
+
+/* Any failure but a lack of memory would only happen again. */
+tenon_status model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault)
+{
+    pthread_mutex_lock(&model->vocab_lock);
+    tenon_status status = model->vocab_fault.code;
+    if (status != TENON_OK) {
+        *fault = model->vocab_fault;
+    } else if (!model->vocab.tokenizer && (status = make_vocab(model, fault)) != TENON_OK) {
+        drop_vocab(model);
+        source_clear_failure(model->source);
+        if (status != TENON_ERR_NO_MEMORY)
+            model->vocab_fault = *fault;
+    }
+    pthread_mutex_unlock(&model->vocab_lock);
+    *vocab = status == TENON_OK ? &model->vocab : NULL;
+    return status;
+}
+
+/* Token ids can be evaluated without a vocabulary, so its failure waits until somebody needs one. */
+tenon_status model_prepare_to_load(tenon_model *model, tenon_fault *fault)
+{
+    const tenon_vocab *vocab = NULL;
+    if (is_folder(model) && model_vocab(model, &vocab, fault) == TENON_ERR_NO_MEMORY)
+        return TENON_ERR_NO_MEMORY;
+    return TENON_OK;
 }
 
 tenon_status tenon_model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_error **error)
@@ -101,7 +142,11 @@ tenon_status tenon_model_vocab(tenon_model *model, const tenon_vocab **vocab, te
 
 uint32_t tenon_model_logit_count(const tenon_model *model)
 {
-    return model ? (uint32_t)model->network.graph.logits->shape.dims[0] : 0;
+    if (!model)
+        return 0;
+    const struct graph *graph = &model->network.graph;
+    const uint32_t logits = graph_find_output(graph, LOGITS_OUTPUT);
+    return logits < graph->output_count ? graph_output_width(graph, logits) : 0;
 }
 
 uint32_t tenon_model_trained_length(const tenon_model *model)

@@ -12,15 +12,22 @@ struct tenon_model {
     atomic_uint references;
     tenon_runtime *runtime;
     tenon_source *source;
+    uint32_t trained_length;
+
+    /* Made on first use: reach it through model_vocab(). Whoever needs both locks takes this one last. */
+    pthread_mutex_t vocab_lock;
     tenon_vocab vocab;
     tenon_fault vocab_fault; /* why there is no vocabulary, if its code says so */
-    uint32_t trained_length;
 
     /* Guards the devices, and the sequences of every context. */
     pthread_mutex_t lock;
     struct network network;
 };
 
-tenon_status model_vocab(const tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault);
+tenon_status model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault);
+
+/* Reads a folder's tokenizer.json. That briefly takes many times its size, which must not come on top of the weights.
+ */
+tenon_status model_prepare_to_load(tenon_model *model, tenon_fault *fault);
 
 #endif

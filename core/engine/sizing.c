@@ -1,6 +1,11 @@
 #include "engine/sizing.h"
 
+#include <string.h>
+
 #include "engine/results.h"
+#include "graph/fit/fit.h"
+#include "model/source.h"
+#include "sdk/bytes.h"
 #include "sdk/checked.h"
 #include "sdk/sized.h"
 #include "sdk/types/types.h"
@@ -12,9 +17,11 @@
 #define MOST_CHECKPOINTS 64
 
 #define DEFAULT_LENGTH 8192
-#define LEAST_FITTED_LENGTH 256
 #define DEFAULT_STEP_TOKENS 512
 #define DEFAULT_CHECKPOINTS 3
+
+/* So that the logits of a prompt are not computed one token to a step. */
+#define LEAST_DEFAULT_LOGIT_ROWS 16
 
 static tenon_status check_limit(uint32_t asked, uint32_t limit, const char *what, tenon_fault *fault)
 {
@@ -32,6 +39,8 @@ tenon_status sizing_read_options(const tenon_context_options *given, tenon_conte
     TENON_TRY(check_limit(options->length, MOST_LENGTH, "tokens of context", fault));
     TENON_TRY(check_limit(options->sequences, MOST_SEQUENCES, "sequences", fault));
     TENON_TRY(check_limit(options->step_tokens, MOST_STEP_TOKENS, "tokens in a step", fault));
+    if (!options->output)
+        options->output = LOGITS_OUTPUT;
     if (!options->kv_type)
         options->kv_type = "f16";
     if (!tenon_type_by_name(options->kv_type))
@@ -40,42 +49,67 @@ tenon_status sizing_read_options(const tenon_context_options *given, tenon_conte
     return TENON_OK;
 }
 
-static struct capacity capacity_for(const tenon_context_options *options, uint32_t length)
+static struct capacity wanted_capacity(const tenon_model *model, const tenon_context_options *options)
 {
-    struct capacity capacity = {.length = length,
+    const uint32_t trained = model->trained_length;
+    struct capacity capacity = {.length = options->length,
                                 .sequences = options->sequences ? options->sequences : 1,
-                                .checkpoints = options->checkpoints == TENON_ZERO ? 0
-                                               : options->checkpoints             ? options->checkpoints
-                                                                                  : DEFAULT_CHECKPOINTS,
+                                .step_tokens = options->step_tokens ? options->step_tokens : DEFAULT_STEP_TOKENS,
+                                .step_outputs = options->step_outputs,
+                                .checkpoints = options->checkpoints ? options->checkpoints : DEFAULT_CHECKPOINTS,
                                 .kv_type = tenon_type_by_name(options->kv_type)};
-    capacity.step_tokens = (uint32_t)tenon_min(options->step_tokens ? options->step_tokens : DEFAULT_STEP_TOKENS,
-                                               (uint64_t)length * capacity.sequences);
-    capacity.step_outputs =
-        (uint32_t)tenon_min(options->step_outputs ? options->step_outputs : capacity.sequences, capacity.step_tokens);
+    if (capacity.length == 0)
+        capacity.length = trained > 0 && trained < DEFAULT_LENGTH ? trained : DEFAULT_LENGTH;
+    if (capacity.checkpoints == TENON_ZERO)
+        capacity.checkpoints = 0;
+    if (capacity.step_outputs == 0 && strcmp(options->output, LOGITS_OUTPUT) == 0)
+        capacity.step_outputs = (uint32_t)tenon_max(capacity.sequences, LEAST_DEFAULT_LOGIT_ROWS);
+    if (capacity.step_outputs == 0)
+        capacity.step_outputs = capacity.step_tokens;
     return capacity;
 }
 
-/* A length that the caller fixed is honoured or refused. One that was left open is halved until it fits. */
+static tenon_status find_output(const tenon_model *model, const char *name, uint32_t *output, tenon_fault *fault)
+{
+    const struct graph *graph = &model->network.graph;
+    *output = graph_find_output(graph, name);
+    if (*output < graph->output_count)
+        return TENON_OK;
+    tenon_bytes names = {0};
+    for (uint32_t i = 0; i < graph->output_count; i++)
+        tenon_bytes_print(&names, "%s\"%.100s\"", i > 0 ? ", " : "", graph->outputs[i].name);
+    tenon_fault_set(fault, TENON_ERR_UNSUPPORTED,
+                    strcmp(name, LOGITS_OUTPUT) == 0 ? "it cannot generate text: use it for embeddings"
+                                                     : "choose one of its outputs, or upgrade its plugin",
+                    "%s has no output called \"%.100s\", only %s", source_path(model->source), name,
+                    tenon_bytes_string(&names));
+    tenon_bytes_free(&names);
+    return TENON_ERR_UNSUPPORTED;
+}
+
+static tenon_status fit(tenon_model *model, const tenon_context_options *options, struct plan *plan, tenon_fault *fault)
+{
+    struct network *network = &model->network;
+    struct fit_request request = {.capacity = wanted_capacity(model, options),
+                                  .length_is_open = options->length == 0,
+                                  .checkpoints_are_open = options->checkpoints == 0};
+    TENON_TRY(find_output(model, options->output, &request.output, fault));
+    if (model->trained_length > 0 && options->length > model->trained_length)
+        tenon_notice(&model->runtime->core,
+                     "the context of %u tokens is longer than the %u that the model was trained for", options->length,
+                     model->trained_length);
+    TENON_TRY(fit_plan(plan, network, &request, fault));
+    if (!network_is_settled(network))
+        placement_announce(&network->placement, &network->graph, &network->devices);
+    return TENON_OK;
+}
+
 tenon_status sizing_fit(tenon_model *model, const tenon_context_options *options, struct plan *plan, tenon_fault *fault)
 {
-    const tenon_core *core = &model->runtime->core;
-    const uint32_t trained = model->trained_length;
-    const uint32_t usual = trained > 0 && trained < DEFAULT_LENGTH ? trained : DEFAULT_LENGTH;
-    const uint32_t wanted = options->length ? options->length : usual;
-    if (trained > 0 && wanted > trained)
-        tenon_notice(core, "the context of %u tokens is longer than the %u that the model was trained for", wanted,
-                     trained);
-
-    for (uint32_t length = wanted;; length /= 2) {
-        const struct capacity capacity = capacity_for(options, length);
-        TENON_TRY(plan_create(plan, &model->network, &capacity, fault));
-        const tenon_status status = plan_check_fit(plan, &model->network, fault);
-        if (status == TENON_OK && length < wanted)
-            tenon_notice(core, "the context is %u tokens, because %u do not fit in memory", length, wanted);
-        if (status != TENON_ERR_NO_MEMORY || options->length || length / 2 < LEAST_FITTED_LENGTH)
-            return status;
-        plan_free(plan);
-    }
+    TENON_TRY(fit(model, options, plan, fault));
+    for (uint32_t i = 0; i < plan->concession_count; i++)
+        tenon_notice(&model->runtime->core, "%s", plan->concessions[i]);
+    return model_prepare_to_load(model, fault);
 }
 
 tenon_status tenon_model_plan(tenon_model *model, const tenon_context_options *given, tenon_text **json,
@@ -90,7 +124,7 @@ tenon_status tenon_model_plan(tenon_model *model, const tenon_context_options *g
     pthread_mutex_lock(&model->lock);
     tenon_status status = sizing_read_options(given, &options, &fault);
     if (status == TENON_OK)
-        status = sizing_fit(model, &options, &plan, &fault);
+        status = fit(model, &options, &plan, &fault);
     if (status == TENON_OK)
         status = text_from_json(plan_report(&plan, &model->network), json, &fault);
     pthread_mutex_unlock(&model->lock);

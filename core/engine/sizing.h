@@ -10,7 +10,8 @@
 tenon_status sizing_read_options(const tenon_context_options *given, tenon_context_options *options,
                                  tenon_fault *fault);
 
-/* Needs the model's lock. `plan` starts zeroed, and needs plan_free() either way. */
+/* For a context that is about to be made. Needs the model's lock. `plan` starts zeroed, and needs plan_free() either
+ * way. */
 tenon_status sizing_fit(tenon_model *model, const tenon_context_options *options, struct plan *plan,
                         tenon_fault *fault);
 

@@ -116,7 +116,8 @@ static tenon_value add_node(struct builder *builder, tenon_node *node, tenon_val
         return TENON_NONE;
     }
     node->output = builder_operand(builder, result);
-    const tenon_node *copy = builder_copy(builder, node, sizeof *node);
+    const struct graph_node added = {.node = *node, .layer = builder->layer};
+    const struct graph_node *copy = builder_copy(builder, &added, sizeof added);
     return copy && builder_append(builder, &builder->nodes, &copy, sizeof copy) ? result : TENON_NONE;
 }
 

@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "graph/standard_ops.h"
 #include "model/source.h"
+#include "sdk/checked.h"
 #include "sdk/shape.h"
 
 struct builder *builder_of(tenon_graph *graph)
@@ -110,6 +112,16 @@ static void set_scope(tenon_graph *graph, const char *name)
         builder->scope = copy;
 }
 
+static void set_layer(tenon_graph *graph, uint32_t index)
+{
+    struct builder *builder = builder_of(graph);
+    if (builder && index >= MOST_LAYERS)
+        builder_fail(builder, TENON_ERR_LIMIT, "check the sizes in the file's metadata",
+                     "the graph has more than %d layers", MOST_LAYERS);
+    else if (builder)
+        builder->layer = index;
+}
+
 static tenon_value reshape(tenon_graph *graph, tenon_value value, const tenon_shape *shape)
 {
     struct builder *builder = builder_of(graph);
@@ -127,16 +139,26 @@ static tenon_value reshape(tenon_graph *graph, tenon_value value, const tenon_sh
     return builder_add_operand(builder, reshaped);
 }
 
-/* Other names are for the tables of later releases, so a plugin may publish them already. */
 static void publish(tenon_graph *graph, const char *name, tenon_value value)
 {
     struct builder *builder = builder_of(graph);
     const tenon_operand *operand = builder ? builder_operand(builder, value) : NULL;
-    if (!operand || !name || strcmp(name, "logits") != 0)
+    if (!operand)
         return;
-    if (operand->kind != TENON_OPERAND_VALUE || operand->type->id != TENON_TYPE_F32 || operand->shape.rank != 1)
-        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the logits must be an F32 value of one dimension");
-    builder->graph->logits = operand;
+    if (!name || operand->kind != TENON_OPERAND_VALUE || operand->type->id != TENON_TYPE_F32 ||
+        (strcmp(name, LOGITS_OUTPUT) == 0 && operand->shape.rank != 1)) {
+        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY,
+                     "an output needs a name and an F32 value, which for the logits has one dimension");
+        return;
+    }
+    struct graph *built = builder->graph;
+    const uint32_t output = graph_find_output(built, name);
+    if (output == MOST_GRAPH_OUTPUTS) {
+        builder_fail(builder, TENON_ERR_LIMIT, PLUGIN_REMEDY, "the graph has more than %d outputs", MOST_GRAPH_OUTPUTS);
+        return;
+    }
+    built->outputs[output] = (struct graph_output){.name = builder_copy(builder, name, strlen(name)), .value = operand};
+    built->output_count += output == built->output_count;
 }
 
 static const tenon_graph_api graph_api = {
@@ -152,14 +174,27 @@ static const tenon_graph_api graph_api = {
     .define_op = define_op,
     .describe = describe,
     .output = publish,
+    .layer = set_layer,
 };
+
+/* An id has to have a row in every table that it indexes. */
+static uint32_t count_tokens(const struct graph *graph)
+{
+    uint64_t count = INT32_MAX;
+    for (uint32_t n = 0; n < graph->node_count; n++) {
+        const tenon_node *node = &graph->nodes[n]->node;
+        if (strcmp(node->op, OP_LOOKUP) == 0 && node->inputs[1]->index == INPUT_TOKENS)
+            count = tenon_min(count, node->inputs[0]->shape.dims[0]);
+    }
+    return (uint32_t)count;
+}
 
 static void finish(struct builder *builder)
 {
     struct graph *graph = builder->graph;
     builder->scope = "";
-    if (!graph->logits)
-        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the graph has no output called \"logits\"");
+    if (graph->output_count == 0)
+        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the graph has no output, such as \"logits\"");
 
     graph->nodes = builder_copy(builder, builder->nodes.data, builder->nodes.length);
     graph->node_count = (uint32_t)(builder->nodes.length / sizeof *graph->nodes);
@@ -186,6 +221,8 @@ tenon_status graph_build(struct graph *graph, tenon_source *source, const tenon_
     arch->build(&builder.public_part);
     if (builder_of(&builder.public_part))
         finish(&builder);
+    if (builder_of(&builder.public_part))
+        graph->token_count = count_tokens(graph);
 
     tenon_bytes_free(&builder.handles);
     tenon_bytes_free(&builder.nodes);

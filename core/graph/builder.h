@@ -24,9 +24,10 @@ struct builder {
     struct graph *graph;
     const struct device *device;
     const char *scope;
+    uint32_t layer;
     uint32_t lowering_depth;
     tenon_bytes handles; /* of const tenon_operand *; a tenon_value counts them from 1 */
-    tenon_bytes nodes;   /* of tenon_node * */
+    tenon_bytes nodes;   /* of struct graph_node * */
     tenon_bytes weights; /* of struct graph_weight */
     tenon_bytes states;  /* of struct declared_state */
     tenon_bytes ops;     /* of tenon_op */

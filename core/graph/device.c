@@ -2,28 +2,92 @@
 
 #include <string.h>
 
+#include "plugin/backends.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 
-tenon_status devices_open(struct devices *devices, const char *name, uint32_t *index, tenon_fault *fault)
+const char *device_name(const struct device *device)
 {
-    for (*index = 0; *index < devices->count; ++*index) {
-        if (name && strcmp(devices->list[*index].choice.info.name, name) == 0)
-            return TENON_OK;
-    }
-    if (devices->count == MOST_DEVICES)
-        return tenon_fail(fault, TENON_ERR_LIMIT, "use fewer devices", "a model runs on at most %d devices",
-                          MOST_DEVICES);
+    return device->choice.info.name;
+}
 
+static bool is_host(const struct device_choice *choice)
+{
+    return strcmp(choice->info.name, HOST_DEVICE_NAME) == 0;
+}
+
+static tenon_status open_choice(struct devices *devices, const struct device_choice *choice, tenon_fault *fault)
+{
     struct device *device = &devices->list[devices->count];
-    TENON_TRY(registry_choose_device(devices->registry, name, &device->choice, fault));
+    device->choice = *choice;
     device->backend = &device->choice.backend;
     const tenon_device_options options = {.size = sizeof options, .threads = devices->threads};
     TENON_TRY(device_blame(
-        device, device->backend->open_device(devices->core, device->choice.index, &options, &device->handle, fault),
-        fault));
+        device, device->backend->open_device(devices->core, choice->index, &options, &device->handle, fault), fault));
     devices->count++;
     return TENON_OK;
+}
+
+static tenon_status open_one_of_several(struct devices *devices, const char *start, size_t length, tenon_fault *fault)
+{
+    struct device_choice choice;
+    char name[sizeof choice.info.name + 1] = {0}; /* so that a name that is cut matches none */
+    memcpy(name, start, tenon_min(length, sizeof choice.info.name));
+    TENON_TRY(registry_choose_device(devices->registry, name, &choice, fault));
+    if (is_host(&choice))
+        return tenon_fail(fault, TENON_ERR_INVALID, "leave it out, and say how many layers run off the host (-ngl)",
+                          "%s cannot be one of several devices: it takes the layers that the others leave", name);
+    for (uint32_t d = 0; d < devices->count; d++) {
+        if (strcmp(device_name(&devices->list[d]), choice.info.name) == 0)
+            return tenon_fail(fault, TENON_ERR_INVALID, "name each device once", "%s is named twice", choice.info.name);
+    }
+    if (devices->count == MOST_DEVICES - 1)
+        return tenon_fail(fault, TENON_ERR_LIMIT, "use fewer devices",
+                          "a model runs on at most %d devices and the host", MOST_DEVICES - 1);
+    return open_choice(devices, &choice, fault);
+}
+
+static tenon_status open_named(struct devices *devices, const char *names, tenon_fault *fault)
+{
+    if (!names || !strchr(names, ',')) {
+        struct device_choice choice;
+        TENON_TRY(registry_choose_device(devices->registry, names, &choice, fault));
+        return open_choice(devices, &choice, fault);
+    }
+    for (;;) {
+        const size_t length = strcspn(names, ",");
+        TENON_TRY(open_one_of_several(devices, names, length, fault));
+        if (names[length] == '\0')
+            return TENON_OK;
+        names += length + 1;
+    }
+}
+
+tenon_status devices_open(struct devices *devices, const char *names, tenon_fault *fault)
+{
+    TENON_TRY(open_named(devices, names, fault));
+    if (is_host(&devices->list[0].choice))
+        return TENON_OK;
+    devices->host = devices->count;
+    const tenon_status status = open_named(devices, HOST_DEVICE_NAME, fault);
+    if (status != TENON_OK)
+        tenon_fault_locate(fault, "the host has to look up the tokens");
+    return status;
+}
+
+void devices_open_siblings(struct devices *devices)
+{
+    struct device_choice choice = devices->list[0].choice;
+    if (devices->has_siblings || is_host(&choice))
+        return;
+    devices->has_siblings = true;
+    tenon_fault fault = {0};
+    while (devices->count < MOST_DEVICES && backend_next_device(devices->registry, &choice, &fault) == TENON_OK) {
+        if (choice.info.flags & (TENON_DEVICE_HOST_POOL | TENON_DEVICE_BY_NAME))
+            continue;
+        if (open_choice(devices, &choice, &fault) != TENON_OK)
+            tenon_notice(devices->core, "going on without %s", fault.cause);
+    }
 }
 
 void devices_close(struct devices *devices)

@@ -4,7 +4,10 @@
 
 #include "plugin/registry.h"
 
-#define MOST_DEVICES 2
+/* Sixteen, and the host. */
+#define MOST_DEVICES 17
+
+#define HOST_DEVICE_NAME "cpu"
 
 struct device {
     struct device_choice choice;
@@ -12,18 +15,27 @@ struct device {
     tenon_device *handle;
 };
 
-/* The first is the one that was asked for. The host joins it only if some node needs it. */
+/* The first is the one that was asked for, and the host is always among them. */
 struct devices {
     struct registry *registry;
     const tenon_core *core;
     uint32_t threads;
     struct device list[MOST_DEVICES];
     uint32_t count;
+    uint32_t host;
+    bool has_siblings; /* devices_open_siblings() has run */
 };
 
-/* Sets `*index` to the device called `name` (NULL: the best), opening it unless it is open. */
-tenon_status devices_open(struct devices *devices, const char *name, uint32_t *index, tenon_fault *fault);
+/* Opens the devices in `names`, which has commas between them, or for NULL the best. Then the host, unless that was it.
+ * Needs devices_close() either way. */
+tenon_status devices_open(struct devices *devices, const char *names, tenon_fault *fault);
+
+/* Once: opens the other devices of the first one's backend that have memory of their own, or tells why not. */
+void devices_open_siblings(struct devices *devices);
+
 void devices_close(struct devices *devices);
+
+const char *device_name(const struct device *device);
 
 bool device_supports(const struct device *device, const tenon_node *node);
 

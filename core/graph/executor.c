@@ -8,6 +8,12 @@ static const struct device *device_at(const struct executor *executor, uint32_t 
     return &executor->network->devices.list[index];
 }
 
+static uint64_t context_bytes(const struct executor *executor, uint32_t device)
+{
+    const struct usage usage = plan_usage(executor->plan, executor->network, device);
+    return usage_of_context(&usage);
+}
+
 static tenon_status compile_stage(const struct executor *executor, struct stage *stage, tenon_fault *fault)
 {
     tenon_segment *segment = &stage->segment;
@@ -22,11 +28,12 @@ static tenon_status compile_stage(const struct executor *executor, struct stage 
     return TENON_OK;
 }
 
-tenon_status executor_create(struct executor *executor, const struct network *network, struct plan *plan,
-                             tenon_fault *fault)
+tenon_status executor_create(struct executor *executor, struct network *network, struct plan *plan, tenon_fault *fault)
 {
     executor->network = network;
     executor->plan = plan;
+    for (uint32_t d = 0; d < network->devices.count; d++)
+        network->context_bytes[d] += context_bytes(executor, d);
     executor->staging = tenon_allocate(plan->schedule.staging_bytes, 1);
     if (!executor->staging)
         return tenon_fail_memory(fault, "values that pass between devices");
@@ -57,6 +64,7 @@ void executor_free(struct executor *executor)
     for (uint32_t d = 0; d < executor->network->devices.count; d++) {
         device_release(device_at(executor, d), &executor->state_buffers[d]);
         device_release(device_at(executor, d), &executor->scratch_buffers[d]);
+        executor->network->context_bytes[d] -= context_bytes(executor, d);
     }
     tenon_free(executor->staging);
     *executor = (struct executor){0};
@@ -110,7 +118,7 @@ static tenon_status queue_step(const struct executor *executor, const struct ste
     }
     for (uint32_t r = 0; r < work->read_count; r++) {
         const struct logit_read *read = &work->reads[r];
-        TENON_TRY(read_rows(executor, schedule->logits, read->first_row, read->row_count, read->to, fault));
+        TENON_TRY(read_rows(executor, schedule->output, read->first_row, read->row_count, read->to, fault));
     }
     return TENON_OK;
 }

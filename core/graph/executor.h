@@ -5,7 +5,7 @@
 #include "graph/plan.h"
 
 struct executor {
-    const struct network *network;
+    struct network *network;
     struct plan *plan;
     tenon_buffer *state_buffers[MOST_DEVICES];
     tenon_buffer *scratch_buffers[MOST_DEVICES];
@@ -27,8 +27,7 @@ struct step_work {
 };
 
 /* The weights are loaded. `executor` starts zeroed, and needs executor_free() either way. */
-tenon_status executor_create(struct executor *executor, const struct network *network, struct plan *plan,
-                             tenon_fault *fault);
+tenon_status executor_create(struct executor *executor, struct network *network, struct plan *plan, tenon_fault *fault);
 
 void executor_free(struct executor *executor);
 

@@ -9,6 +9,10 @@
 
 #define ROW_SET_COUNT 2
 #define MOST_POSITION_AXES 4
+#define MOST_LAYERS 4096
+#define MOST_GRAPH_OUTPUTS 8
+
+#define LOGITS_OUTPUT "logits"
 
 /* Caches with the same window share their page tables. */
 #define MOST_CACHE_GROUPS 16
@@ -21,15 +25,28 @@ enum graph_input {
     INPUT_COUNT
 };
 
+struct graph_node {
+    tenon_node node;
+    uint32_t layer;
+    uint32_t outputs; /* a bit for each output of the graph that needs it */
+    bool is_expert;   /* from the first product with a layer's experts to the sum of their results */
+};
+
 struct graph_weight {
     const tenon_tensor *tensor;
     const tenon_type *type; /* the tensor's, or F32 */
     tenon_shape shape;
+    bool is_table; /* only looked up */
+};
+
+struct graph_output {
+    const char *name;
+    const tenon_operand *value;
 };
 
 struct graph {
     tenon_arena arena; /* holds all that follows */
-    tenon_node **nodes;
+    struct graph_node **nodes;
     uint32_t node_count;
     uint32_t value_count;
     const struct graph_weight *weights;
@@ -39,7 +56,11 @@ struct graph {
     uint32_t windows[MOST_CACHE_GROUPS];
     uint32_t group_count;
     uint32_t position_axes;
-    const tenon_operand *logits;
+    struct graph_output outputs[MOST_GRAPH_OUTPUTS];
+    uint32_t output_count;
+    uint32_t layer_count; /* at least 1 */
+    uint32_t token_count; /* every token id is below this */
+    bool has_experts;
 };
 
 /* Runs the plugin's build(). An operation of the plugin's that `device` doesn't know is lowered if it can be.
@@ -50,10 +71,23 @@ tenon_status graph_build(struct graph *graph, tenon_source *source, const tenon_
 /* Drops what nothing needs, and moves to the output rows each row-wise node that feeds no state. */
 tenon_status graph_prune(struct graph *graph, tenon_fault *fault);
 
+/* After pruning: finds what each node is needed for, and numbers the weights in the order of their first use. A tensor
+ * that is both looked up and used otherwise becomes two weights. The graph does not change after this. */
+tenon_status graph_annotate(struct graph *graph, tenon_fault *fault);
+
 /* Refuses a source with a layer's tensor that the graph doesn't take, and warns of any other. */
 tenon_status graph_check_leftovers(const struct graph *graph, const tenon_source *source, tenon_fault *fault);
 
 void graph_free(struct graph *graph);
+
+/* The index of the output called `name`, or `output_count`. */
+uint32_t graph_find_output(const struct graph *graph, const char *name);
+
+/* The length of one of its rows. */
+uint32_t graph_output_width(const struct graph *graph, uint32_t output);
+
+bool graph_node_serves(const struct graph_node *node, uint32_t output);
+bool graph_node_writes_state(const struct graph *graph, const tenon_node *node);
 
 /* Gives `node` a changeable copy of one of its inputs, which it may share with other nodes. NULL if memory is short. */
 tenon_operand *graph_detach_input(struct graph *graph, tenon_node *node, uint32_t input);

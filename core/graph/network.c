@@ -1,5 +1,7 @@
 #include "graph/network.h"
 
+#include <string.h>
+
 #include "model/source.h"
 #include "sdk/fault.h"
 
@@ -10,23 +12,45 @@ static tenon_status build(struct network *network, tenon_source *source, const t
 }
 
 tenon_status network_create(struct network *network, tenon_source *source, const tenon_arch *arch,
-                            const char *device_name, tenon_fault *fault)
+                            const tenon_model_options *options, tenon_fault *fault)
 {
-    uint32_t first = 0;
-    TENON_TRY(devices_open(&network->devices, device_name, &first, fault));
+    TENON_TRY(wishes_read(&network->wishes, options, &network->devices, fault));
     const tenon_status status = build(network, source, arch, fault);
     if (status != TENON_OK) {
         tenon_fault_locate(fault, "%s", source_path(source));
         return status;
     }
     TENON_TRY(graph_prune(&network->graph, fault));
-    TENON_TRY(place_graph(&network->graph, &network->devices, &network->placement, fault));
-    return weights_plan(&network->weights, &network->graph, &network->placement, &network->devices, fault);
+    return graph_annotate(&network->graph, fault);
+}
+
+bool network_is_settled(const struct network *network)
+{
+    return network->weights.parts[COMMON_PART].loaded;
+}
+
+static void disarrange(struct network *network)
+{
+    weights_free(&network->weights, &network->devices);
+    placement_free(&network->placement);
+}
+
+tenon_status network_arrange(struct network *network, const struct arrangement *arrangement, tenon_fault *fault)
+{
+    if (memcmp(&network->placement.arrangement, arrangement, sizeof *arrangement) == 0)
+        return TENON_OK;
+    disarrange(network);
+    tenon_status status = place_graph(&network->placement, &network->graph, &network->devices, arrangement, fault);
+    if (status == TENON_OK)
+        status = weights_plan(&network->weights, &network->graph, &network->placement, &network->devices, fault);
+    if (status != TENON_OK)
+        disarrange(network);
+    return status;
 }
 
 void network_free(struct network *network)
 {
-    weights_unload(&network->weights, &network->devices);
+    disarrange(network);
     devices_close(&network->devices);
     graph_free(&network->graph);
 }

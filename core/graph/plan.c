@@ -1,7 +1,5 @@
 #include "graph/plan.h"
 
-#include <inttypes.h>
-
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 
@@ -31,7 +29,7 @@ static tenon_status plan_stage(struct plan *plan, const struct network *network,
 {
     tenon_segment *segment = &stage->segment;
     segment->size = sizeof *segment;
-    segment->weights = network->weights.list;
+    segment->weights = network->weights.by_index[stage->device];
     segment->states = states;
     segment->value_count = network->graph.value_count;
     segment->max_rows = plan->max_rows;
@@ -50,9 +48,11 @@ static tenon_status plan_stage(struct plan *plan, const struct network *network,
 }
 
 tenon_status plan_create(struct plan *plan, const struct network *network, const struct capacity *capacity,
-                         tenon_fault *fault)
+                         uint32_t output, tenon_fault *fault)
 {
     plan->capacity = *capacity;
+    plan->output = output;
+    plan->row_width = graph_output_width(&network->graph, output);
     plan->max_rows[TENON_ROWS_TOKENS] = capacity->step_tokens;
     plan->max_rows[TENON_ROWS_OUTPUTS] = capacity->step_outputs;
 
@@ -66,7 +66,7 @@ tenon_status plan_create(struct plan *plan, const struct network *network, const
         TENON_TRY(plan_state(plan, network, i, fault));
     }
 
-    TENON_TRY(schedule_create(&plan->schedule, network, plan->max_rows, &plan->arena, fault));
+    TENON_TRY(schedule_create(&plan->schedule, network, output, plan->max_rows, &plan->arena, fault));
     for (uint32_t s = 0; s < plan->schedule.stage_count; s++)
         TENON_TRY(plan_stage(plan, network, &plan->schedule.stages[s], states, fault));
     return TENON_OK;
@@ -78,48 +78,31 @@ void plan_free(struct plan *plan)
     *plan = (struct plan){0};
 }
 
-static bool share_memory(const struct device *a, const struct device *b)
+/* Replies draw their tokens from one step's logits, which the context keeps on the host. */
+static uint64_t reply_row_bytes(const struct plan *plan, const struct graph *graph)
 {
-    return a == b || (a->choice.info.flags & b->choice.info.flags & TENON_DEVICE_HOST_POOL);
+    if (plan->output != graph_find_output(graph, LOGITS_OUTPUT))
+        return 0;
+    return (uint64_t)plan->capacity.step_outputs * plan->row_width * sizeof(float);
 }
 
-static uint64_t mebibytes(uint64_t bytes)
+struct usage plan_usage(const struct plan *plan, const struct network *network, uint32_t device)
 {
-    return tenon_divide_up(bytes, UINT64_C(1) << 20);
+    const struct weight_bytes *common = &network->weights.parts[COMMON_PART].bytes[device];
+    const struct weight_bytes *own = &network->weights.parts[plan->output].bytes[device];
+    struct usage usage = {.weights = {.owned = tenon_sum(common->owned, own->owned),
+                                      .mapped = tenon_sum(common->mapped, own->mapped),
+                                      .tables = tenon_sum(common->tables, own->tables)},
+                          .state = plan->state_bytes[device],
+                          .scratch = plan->scratch_bytes[device]};
+    if (device == network->devices.host)
+        usage.core = plan->schedule.staging_bytes + reply_row_bytes(plan, &network->graph);
+    if (usage.scratch > 0)
+        usage.reserve = network->devices.list[device].choice.info.memory_reserve;
+    return usage;
 }
 
-/* Mapped weights don't count: the system can drop and reread their pages. */
-static tenon_status check_pool(const struct plan *plan, const struct network *network, const struct device *device,
-                               tenon_fault *fault)
+uint64_t usage_of_context(const struct usage *usage)
 {
-    uint64_t weights = 0;
-    uint64_t state = 0;
-    uint64_t scratch = 0;
-    for (uint32_t d = 0; d < network->devices.count; d++) {
-        if (!share_memory(device, &network->devices.list[d]))
-            continue;
-        weights = tenon_sum(weights, network->weights.loaded ? 0 : network->weights.owned_bytes[d]);
-        state = tenon_sum(state, plan->state_bytes[d]);
-        scratch = tenon_sum(scratch, plan->scratch_bytes[d]);
-    }
-    tenon_device_info now = {.size = sizeof now};
-    TENON_TRY(device_blame(
-        device, device->backend->describe_device(network->devices.core, device->choice.index, &now, fault), fault));
-    const uint64_t total = tenon_sum(weights, tenon_sum(state, scratch));
-    if (total <= now.memory_free)
-        return TENON_OK;
-    return tenon_fail(fault, TENON_ERR_NO_MEMORY,
-                      weights > now.memory_free ? "use a smaller model or quantisation, or free some memory"
-                                                : "use a shorter context or fewer sequences, or free some memory",
-                      "with a context of %u tokens, %s needs %" PRIu64 " MiB (weights %" PRIu64 ", state %" PRIu64
-                      ", scratch %" PRIu64 "), but %" PRIu64 " MiB are free",
-                      plan->capacity.length, device->choice.info.name, mebibytes(total), mebibytes(weights),
-                      mebibytes(state), mebibytes(scratch), now.memory_free >> 20);
-}
-
-tenon_status plan_check_fit(const struct plan *plan, const struct network *network, tenon_fault *fault)
-{
-    for (uint32_t d = 0; d < network->devices.count; d++)
-        TENON_TRY(check_pool(plan, network, &network->devices.list[d], fault));
-    return TENON_OK;
+    return tenon_sum(tenon_sum(usage->state, usage->scratch), usage->core);
 }

@@ -2,27 +2,46 @@
 
 #include "graph/plan.h"
 #include "json_report.h"
+#include "sdk/checked.h"
+#include "sdk/fault.h"
+
+static uint64_t count_nodes(const struct plan *plan, uint32_t device)
+{
+    uint64_t nodes = 0;
+    for (uint32_t s = 0; s < plan->schedule.stage_count; s++) {
+        if (plan->schedule.stages[s].device == device)
+            nodes += plan->schedule.stages[s].segment.node_count;
+    }
+    return nodes;
+}
 
 static json_t *report_device(const struct plan *plan, const struct network *network, uint32_t index)
 {
-    const char *name = network->devices.list[index].choice.info.name;
-    uint64_t nodes = 0;
-    for (uint32_t n = 0; n < network->graph.node_count; n++)
-        nodes += network->placement.node_devices[n] == index;
-
-    const uint64_t staging = strcmp(name, HOST_DEVICE_NAME) == 0 ? plan->schedule.staging_bytes : 0;
-    const uint64_t mapped = network->weights.mapped_bytes[index];
-    const uint64_t weights = mapped + network->weights.owned_bytes[index];
-    const uint64_t state = plan->state_bytes[index];
-    const uint64_t scratch = plan->scratch_bytes[index] + staging;
-
-    json_t *report = report_set(json_object(), "name", report_string(name));
-    report = report_set(report, "nodes", report_count(nodes));
-    report = report_set(report, "weights", report_count(weights));
-    report = report_set(report, "mapped", report_count(mapped));
-    report = report_set(report, "state", report_count(state));
-    report = report_set(report, "scratch", report_count(scratch));
-    return report_set(report, "total", report_count(weights + state + scratch));
+    const struct usage usage = plan_usage(plan, network, index);
+    const uint64_t weights = tenon_sum(usage.weights.owned, usage.weights.mapped);
+    const uint64_t loading =
+        index == network->devices.host ? weights_loading_bytes(&network->weights, plan->output) : 0;
+    const struct {
+        const char *name;
+        uint64_t count;
+    } fields[] = {
+        {"layers", network->placement.arrangement.layers[index]},
+        {"nodes", count_nodes(plan, index)},
+        {"weights", weights},
+        {"state", usage.state},
+        {"scratch", tenon_sum(usage.scratch, usage.core)},
+        {"total", tenon_sum(weights, usage_of_context(&usage))},
+        {"buffers", tenon_sum(usage.weights.owned, tenon_sum(usage.state, usage.scratch))},
+        {"mapped", usage.weights.mapped},
+        {"tables", usage.weights.tables},
+        {"loading_peak", tenon_sum(weights, loading)},
+        {"reserve", usage.reserve},
+        {"available", plan->available[index]},
+    };
+    json_t *report = report_set(json_object(), "name", report_string(device_name(&network->devices.list[index])));
+    for (size_t i = 0; i < TENON_COUNT(fields); i++)
+        report = report_set(report, fields[i].name, report_count(fields[i].count));
+    return report;
 }
 
 static bool lists(const json_t *names, const char *name)
@@ -34,21 +53,36 @@ static bool lists(const json_t *names, const char *name)
     return false;
 }
 
-json_t *plan_report(const struct plan *plan, const struct network *network)
+static json_t *report_kernels(const struct plan *plan, const struct graph *graph)
 {
     json_t *kernels = json_array();
-    for (uint32_t n = 0; n < network->graph.node_count; n++) {
-        const tenon_node *node = network->graph.nodes[n];
-        if (node->kernel && !lists(kernels, node->op))
+    for (uint32_t n = 0; n < graph->node_count; n++) {
+        const tenon_node *node = &graph->nodes[n]->node;
+        if (node->kernel && graph_node_serves(graph->nodes[n], plan->output) && !lists(kernels, node->op))
             kernels = report_append(kernels, report_string(node->op));
     }
+    return kernels;
+}
+
+json_t *plan_report(const struct plan *plan, const struct network *network)
+{
+    json_t *concessions = json_array();
+    for (uint32_t i = 0; i < plan->concession_count; i++)
+        concessions = report_append(concessions, report_string(plan->concessions[i]));
     json_t *devices = json_array();
-    for (uint32_t d = 0; d < network->devices.count; d++)
+    for (uint32_t d = 0; d < plan->device_count; d++)
         devices = report_append(devices, report_device(plan, network, d));
 
-    json_t *report = report_set(json_object(), "context", report_count(plan->capacity.length));
-    report = report_set(report, "sequences", report_count(plan->capacity.sequences));
-    report = report_set(report, "kv_type", report_string(plan->capacity.kv_type->name));
-    report = report_set(report, "host_kernels", kernels);
+    const struct capacity *capacity = &plan->capacity;
+    json_t *report = report_set(json_object(), "context", report_count(capacity->length));
+    report = report_set(report, "sequences", report_count(capacity->sequences));
+    report = report_set(report, "step_tokens", report_count(capacity->step_tokens));
+    report = report_set(report, "checkpoints", report_count(capacity->checkpoints));
+    report = report_set(report, "kv_type", report_string(capacity->kv_type->name));
+    report = report_set(report, "output", report_string(network->graph.outputs[plan->output].name));
+    report = report_set(report, "layers", report_count(network->graph.layer_count));
+    report = report_set(report, "host_expert_layers", report_count(network->placement.arrangement.host_expert_layers));
+    report = report_set(report, "fitted", concessions);
+    report = report_set(report, "host_kernels", report_kernels(plan, &network->graph));
     return report_set(report, "devices", devices);
 }

@@ -11,23 +11,14 @@ struct pruning {
     struct graph *graph;
     uint8_t *needs;  /* by value */
     uint32_t *taken; /* by value: its copy on the output rows, or 0 */
-    tenon_node **nodes;
+    struct graph_node **nodes;
     uint32_t node_count;
+    uint32_t layer; /* of the latest node */
 };
-
-static bool writes_state(const struct graph *graph, const tenon_node *node)
-{
-    for (uint32_t i = 0; i < node->input_count; i++) {
-        const tenon_operand *input = node->inputs[i];
-        if (input->kind == TENON_OPERAND_STATE && graph->states[input->index].kind == TENON_STATE_RECURRENT)
-            return true;
-    }
-    return node->output->kind == TENON_OPERAND_STATE;
-}
 
 static enum need need_of(const struct pruning *pruning, const tenon_node *node)
 {
-    if (writes_state(pruning->graph, node))
+    if (graph_node_writes_state(pruning->graph, node))
         return NEED_ALL_ROWS;
     const enum need need = pruning->needs[node->output->index];
     return need != NEED_NONE && (node->flags & TENON_OP_MIXES_ROWS) ? NEED_ALL_ROWS : need;
@@ -36,12 +27,13 @@ static enum need need_of(const struct pruning *pruning, const tenon_node *node)
 static void spread_needs(struct pruning *pruning)
 {
     const struct graph *graph = pruning->graph;
-    pruning->needs[graph->logits->index] = NEED_OUTPUT_ROWS;
+    for (uint32_t output = 0; output < graph->output_count; output++)
+        pruning->needs[graph->outputs[output].value->index] = NEED_OUTPUT_ROWS;
     for (uint32_t input = 0; input < INPUT_COUNT; input++)
         pruning->needs[input] = NEED_ALL_ROWS;
 
     for (uint32_t n = graph->node_count; n-- > 0;) {
-        const tenon_node *node = graph->nodes[n];
+        const tenon_node *node = &graph->nodes[n]->node;
         const uint8_t need = (uint8_t)need_of(pruning, node);
         if (node->output->kind == TENON_OPERAND_VALUE)
             pruning->needs[node->output->index] = need;
@@ -56,7 +48,7 @@ static void spread_needs(struct pruning *pruning)
 static bool add_take_rows(struct pruning *pruning, const tenon_operand *value, const char *scope)
 {
     struct take_rows {
-        tenon_node node;
+        struct graph_node added;
         const tenon_operand *inputs[2];
         tenon_operand x, ids, output;
     } *take = tenon_arena_allocate(&pruning->graph->arena, 1, sizeof *take);
@@ -73,13 +65,14 @@ static bool add_take_rows(struct pruning *pruning, const tenon_operand *value, c
     take->output.rows = TENON_ROWS_OUTPUTS;
     take->inputs[0] = &take->x;
     take->inputs[1] = &take->ids;
-    take->node = (tenon_node){.size = sizeof take->node,
-                              .op = OP_TAKE_ROWS,
-                              .scope = scope,
-                              .inputs = take->inputs,
-                              .input_count = 2,
-                              .output = &take->output};
-    pruning->nodes[pruning->node_count++] = &take->node;
+    take->added.layer = pruning->layer;
+    take->added.node = (tenon_node){.size = sizeof(tenon_node),
+                                    .op = OP_TAKE_ROWS,
+                                    .scope = scope,
+                                    .inputs = take->inputs,
+                                    .input_count = 2,
+                                    .output = &take->output};
+    pruning->nodes[pruning->node_count++] = &take->added;
     pruning->taken[value->index] = take->output.index;
     return true;
 }
@@ -120,14 +113,19 @@ static bool prune(struct pruning *pruning)
     struct graph *graph = pruning->graph;
     spread_needs(pruning);
     for (uint32_t n = 0; n < graph->node_count; n++) {
-        tenon_node *node = graph->nodes[n];
+        tenon_node *node = &graph->nodes[n]->node;
+        pruning->layer = graph->nodes[n]->layer;
         const enum need need = need_of(pruning, node);
         if (need == NEED_OUTPUT_ROWS && !move_node(pruning, node))
             return false;
         if (need != NEED_NONE)
-            pruning->nodes[pruning->node_count++] = node;
+            pruning->nodes[pruning->node_count++] = graph->nodes[n];
     }
-    return move_result(pruning, &graph->logits, "");
+    for (uint32_t output = 0; output < graph->output_count; output++) {
+        if (!move_result(pruning, &graph->outputs[output].value, ""))
+            return false;
+    }
+    return true;
 }
 
 tenon_status graph_prune(struct graph *graph, tenon_fault *fault)

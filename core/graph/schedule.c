@@ -10,7 +10,7 @@ struct value_life {
     uint32_t last_stage; /* that reads it */
     uint32_t seen_until; /* one more than the latest stage that made it or has it as a port */
     const struct port *origin;
-    const struct port *ports[MOST_DEVICES];
+    const struct port *ports; /* a list, with at most one on each device */
 };
 
 struct scheduler {
@@ -23,31 +23,46 @@ struct scheduler {
     tenon_bytes transfers; /* of struct transfer: likewise */
 };
 
-static bool cut_stages(struct scheduler *scheduler, const struct network *network)
+static uint32_t count_stages(const struct network *network, uint32_t output)
+{
+    uint32_t count = 0;
+    uint8_t device = NO_DEVICE;
+    for (uint32_t n = 0; n < network->graph.node_count; n++) {
+        if (!graph_node_serves(network->graph.nodes[n], output))
+            continue;
+        count += network->placement.node_devices[n] != device;
+        device = network->placement.node_devices[n];
+    }
+    return count;
+}
+
+static bool cut_stages(struct scheduler *scheduler, const struct network *network, uint32_t output)
 {
     const struct graph *graph = &network->graph;
-    const uint8_t *devices = network->placement.node_devices;
     struct schedule *schedule = scheduler->schedule;
-    uint32_t count = 0;
-    for (uint32_t n = 0; n < graph->node_count; n++)
-        count += n == 0 || devices[n] != devices[n - 1];
-    schedule->stages = tenon_arena_allocate(scheduler->arena, count, sizeof *schedule->stages);
-    if (!schedule->stages)
+    const tenon_node **next = tenon_arena_allocate(scheduler->arena, graph->node_count, sizeof *next);
+    schedule->stages = tenon_arena_allocate(scheduler->arena, count_stages(network, output), sizeof *schedule->stages);
+    if (!next || !schedule->stages)
         return false;
 
+    struct stage *stage = NULL;
     for (uint32_t n = 0; n < graph->node_count; n++) {
-        if (n == 0 || devices[n] != devices[n - 1])
-            schedule->stages[schedule->stage_count++] =
-                (struct stage){.segment.nodes = (const tenon_node *const *)&graph->nodes[n], .device = devices[n]};
-        schedule->stages[schedule->stage_count - 1].segment.node_count++;
-
-        const tenon_node *node = graph->nodes[n];
+        if (!graph_node_serves(graph->nodes[n], output))
+            continue;
+        const uint8_t device = network->placement.node_devices[n];
+        if (!stage || stage->device != device) {
+            stage = &schedule->stages[schedule->stage_count++];
+            *stage = (struct stage){.segment.nodes = next, .device = device};
+        }
+        const tenon_node *node = &graph->nodes[n]->node;
+        *next++ = node;
+        stage->segment.node_count++;
         for (uint32_t i = 0; i < node->input_count; i++) {
             if (node->inputs[i]->kind == TENON_OPERAND_VALUE)
                 scheduler->lives[node->inputs[i]->index].last_stage = schedule->stage_count - 1;
         }
     }
-    scheduler->lives[graph->logits->index].last_stage = BEYOND_LAST_STAGE;
+    scheduler->lives[graph->outputs[output].value->index].last_stage = BEYOND_LAST_STAGE;
     return true;
 }
 
@@ -80,9 +95,10 @@ static const struct port *open_port(struct scheduler *scheduler, const tenon_ope
     *port = (struct port){.port = {.size = sizeof port->port, .value = value->index},
                           .row_bytes = tenon_shape_elements(&value->shape) * value->type->block_bytes,
                           .rows = value->rows,
-                          .device = device};
+                          .device = device,
+                          .next = scheduler->lives[value->index].ports};
     port->port.offset = find_room(scheduler, port);
-    scheduler->lives[value->index].ports[device] = port;
+    scheduler->lives[value->index].ports = port;
     return port;
 }
 
@@ -92,15 +108,19 @@ static bool import_value(struct scheduler *scheduler, const tenon_operand *value
     if (life->seen_until > stage)
         return true;
     life->seen_until = stage + 1;
-    if (!life->ports[device]) {
-        const struct transfer transfer = {.from = life->origin, .to = open_port(scheduler, value, device)};
-        if (!transfer.to || !tenon_bytes_append(&scheduler->transfers, &transfer, sizeof transfer))
+    const struct port *port = life->ports;
+    while (port && port->device != device)
+        port = port->next;
+    if (!port) {
+        port = open_port(scheduler, value, device);
+        const struct transfer transfer = {.from = life->origin, .to = port};
+        if (!port || !tenon_bytes_append(&scheduler->transfers, &transfer, sizeof transfer))
             return false;
         uint64_t *staging_bytes = &scheduler->schedule->staging_bytes;
         if (transfer.from)
-            *staging_bytes = tenon_max(*staging_bytes, port_bytes(scheduler, transfer.to));
+            *staging_bytes = tenon_max(*staging_bytes, port_bytes(scheduler, port));
     }
-    return tenon_bytes_append(&scheduler->ports, &life->ports[device], sizeof life->ports[device]);
+    return tenon_bytes_append(&scheduler->ports, &port, sizeof port);
 }
 
 static bool export_value(struct scheduler *scheduler, const tenon_operand *value, uint32_t stage, uint8_t device)
@@ -117,10 +137,8 @@ static bool vacate_ports(struct scheduler *scheduler, const tenon_segment *segme
 {
     for (uint32_t p = 0; p < segment->port_count; p++) {
         const struct value_life *life = &scheduler->lives[segment->ports[p]->value];
-        for (uint32_t d = 0; d < MOST_DEVICES && life->last_stage == stage; d++) {
-            if (life->ports[d])
-                tenon_bytes_append(&scheduler->vacant, &life->ports[d], sizeof life->ports[d]);
-        }
+        for (const struct port *port = life->ports; port && life->last_stage == stage; port = port->next)
+            tenon_bytes_append(&scheduler->vacant, &port, sizeof port);
     }
     return !scheduler->vacant.failed;
 }
@@ -148,8 +166,8 @@ static bool connect_stage(struct scheduler *scheduler, uint32_t index)
     return segment->ports && stage->transfers && vacate_ports(scheduler, segment, index);
 }
 
-tenon_status schedule_create(struct schedule *schedule, const struct network *network, const uint32_t *max_rows,
-                             tenon_arena *arena, tenon_fault *fault)
+tenon_status schedule_create(struct schedule *schedule, const struct network *network, uint32_t output,
+                             const uint32_t *max_rows, tenon_arena *arena, tenon_fault *fault)
 {
     struct scheduler scheduler = {
         .schedule = schedule,
@@ -157,7 +175,7 @@ tenon_status schedule_create(struct schedule *schedule, const struct network *ne
         .arena = arena,
         .lives = tenon_arena_allocate(arena, network->graph.value_count, sizeof *scheduler.lives),
     };
-    bool made = scheduler.lives && cut_stages(&scheduler, network);
+    bool made = scheduler.lives && cut_stages(&scheduler, network, output);
     for (uint32_t s = 0; made && s < schedule->stage_count; s++)
         made = connect_stage(&scheduler, s);
     tenon_bytes_free(&scheduler.vacant);
@@ -165,6 +183,6 @@ tenon_status schedule_create(struct schedule *schedule, const struct network *ne
     tenon_bytes_free(&scheduler.transfers);
     if (!made)
         return tenon_fail_memory(fault, "the schedule");
-    schedule->logits = scheduler.lives[network->graph.logits->index].origin;
+    schedule->output = scheduler.lives[network->graph.outputs[output].value->index].origin;
     return TENON_OK;
 }

@@ -10,6 +10,7 @@ struct port {
     uint64_t row_bytes;
     uint32_t rows; /* TENON_ROWS_* */
     uint8_t device;
+    const struct port *next; /* of the same value, on another device */
 };
 
 struct transfer {
@@ -28,13 +29,14 @@ struct stage {
 struct schedule {
     struct stage *stages;
     uint32_t stage_count;
-    const struct port *logits;
+    const struct port *output;
     uint64_t port_bytes[MOST_DEVICES];
     uint64_t staging_bytes; /* on the host, for the largest transfer between devices */
 };
 
-/* `max_rows` is by TENON_ROWS_*. `schedule` starts zeroed, and lives in `arena`. */
-tenon_status schedule_create(struct schedule *schedule, const struct network *network, const uint32_t *max_rows,
-                             tenon_arena *arena, tenon_fault *fault);
+/* Leaves out the nodes that `output` does not need. `max_rows` is by TENON_ROWS_*. `schedule` starts zeroed, and lives
+ * in `arena`. */
+tenon_status schedule_create(struct schedule *schedule, const struct network *network, uint32_t output,
+                             const uint32_t *max_rows, tenon_arena *arena, tenon_fault *fault);
 
 #endif

@@ -8,6 +8,8 @@
 
 #define OP_LOOKUP "lookup/1"
 #define OP_TAKE_ROWS "take_rows/1"
+#define OP_EXPERT_MATMUL "expert_matmul/1"
+#define OP_WEIGHTED_SUM "weighted_sum/1"
 #define OP_ROPE "rope/1"
 #define OP_CACHE_WRITE "cache_write/1"
 #define OP_ATTENTION "attention/1"

@@ -4,22 +4,39 @@
 
 #include "graph/placement.h"
 
+/* A weight that only one output needs is in that output's part, so that embedding text never loads the matrix that
+ * makes the logits. */
+#define COMMON_PART MOST_GRAPH_OUTPUTS
+#define PART_COUNT (COMMON_PART + 1)
+
 struct placed_weight {
-    tenon_weight weight;
+    tenon_weight weight; /* first, so that one pointer serves as both */
     const tenon_tensor *tensor;
     uint64_t owned_bytes; /* 0 if the backend borrows the mapping */
+    uint32_t outputs;     /* a bit for each that needs it */
     uint8_t device;
+    uint8_t part;
     bool is_table; /* only looked up */
 };
 
-struct weights {
-    struct placed_weight *placed;
-    const tenon_weight **list; /* the same, as segments want them */
-    uint32_t count;
-    uint64_t owned_bytes[MOST_DEVICES];
-    uint64_t mapped_bytes[MOST_DEVICES]; /* tables aside, since little of them is ever read */
+struct weight_bytes {
+    uint64_t owned;
+    uint64_t mapped; /* tables aside, since little of them is ever read */
+    uint64_t tables;
+};
+
+struct weight_part {
+    struct weight_bytes bytes[MOST_DEVICES];
     tenon_buffer *buffers[MOST_DEVICES];
     bool loaded;
+};
+
+struct weights {
+    tenon_arena arena;
+    struct placed_weight *placed;
+    uint32_t count;
+    const tenon_weight **by_index[MOST_DEVICES]; /* by the graph's index; NULL where the device has no use for it */
+    struct weight_part parts[PART_COUNT];
 };
 
 struct load_progress {
@@ -27,15 +44,19 @@ struct load_progress {
     void *user;
 };
 
-/* Gives each device its own weight for each tensor that it uses, renumbers the graph's operands to match, and asks
- * the backends for layouts. Allocates nothing on a device. `weights` starts zeroed, and lives in the graph's arena. */
-tenon_status weights_plan(struct weights *weights, struct graph *graph, const struct placement *placement,
+/* Gives each device its own copy of each weight that it uses, and asks the backends for layouts. Allocates nothing on a
+ * device. `weights` starts zeroed, and needs weights_free() either way. */
+tenon_status weights_plan(struct weights *weights, const struct graph *graph, const struct placement *placement,
                           const struct devices *devices, tenon_fault *fault);
 
-/* Does nothing if they are loaded. After a failure nothing stays allocated, and it can be tried again. */
-tenon_status weights_load(struct weights *weights, const tenon_source *source, const struct devices *devices,
-                          const struct load_progress *progress, tenon_fault *fault);
+/* Loads what `output` needs, unless it is loaded. After a failure all is as before, and it can be tried again. */
+tenon_status weights_load(struct weights *weights, uint32_t output, const tenon_source *source,
+                          const struct devices *devices, const struct load_progress *progress, tenon_fault *fault);
 
-void weights_unload(struct weights *weights, const struct devices *devices);
+/* The most that loading takes on the host at one time, beside the weights themselves. */
+uint64_t weights_loading_bytes(const struct weights *weights, uint32_t output);
+
+/* Unloads them too. Leaves `weights` zeroed. */
+void weights_free(struct weights *weights, const struct devices *devices);
 
 #endif

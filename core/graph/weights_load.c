@@ -14,14 +14,26 @@
 struct loading {
     const tenon_source *source;
     const struct load_progress *progress;
+    bool parts[PART_COUNT]; /* that are being loaded */
     tenon_bytes staging;
     uint64_t done_bytes;
     uint64_t total_bytes;
+    uint64_t unreleased_bytes; /* that recipes have made since their inputs were last released */
 };
 
 static uint64_t stored_bytes(const tenon_weight *weight)
 {
     return tenon_type_bytes(weight->type, tenon_shape_elements(&weight->shape));
+}
+
+static uint64_t row_bytes_of(const tenon_weight *weight)
+{
+    return tenon_type_bytes(weight->type, tenon_shape_width(&weight->shape));
+}
+
+static uint64_t chunk_rows_of(const tenon_weight *weight)
+{
+    return tenon_round_up(tenon_divide_up(CHUNK_BYTES, row_bytes_of(weight)), CHUNK_ROW_MULTIPLE);
 }
 
 static tenon_status make_staging(struct loading *loading, uint64_t bytes, tenon_fault *fault)
@@ -57,22 +69,35 @@ static tenon_status check_finite(const struct loading *loading, const tenon_weig
                       "it holds numbers that are NaN or infinite, so %s is damaged", source_path(loading->source));
 }
 
+/* Which of its inputs' bytes a recipe has read is unknown, so all of them are released, about once for each chunk. */
+static tenon_status follow_recipe(struct loading *loading, const struct placed_weight *placed, uint64_t first,
+                                  uint64_t count, tenon_fault *fault)
+{
+    const uint64_t bytes = count * row_bytes_of(&placed->weight);
+    TENON_TRY(make_staging(loading, bytes, fault));
+    TENON_TRY(tenon_read_rows(placed->tensor, first, count, loading->staging.data, fault));
+    loading->unreleased_bytes += bytes;
+    if (loading->unreleased_bytes >= CHUNK_BYTES) {
+        release_tensor(loading->source, placed->tensor);
+        loading->unreleased_bytes = 0;
+    }
+    return TENON_OK;
+}
+
 /* `whole` is the weight's bytes, or NULL if its recipe has to make each chunk. */
 static tenon_status load_chunks(struct loading *loading, const struct placed_weight *placed, const char *whole,
                                 const struct device *device, tenon_fault *fault)
 {
     const tenon_weight *weight = &placed->weight;
     const tenon_shape *shape = &weight->shape;
-    const uint64_t row_bytes = tenon_type_bytes(weight->type, tenon_shape_width(shape));
+    const uint64_t row_bytes = row_bytes_of(weight);
     const uint64_t matrix_rows = shape->rank >= 2 ? shape->dims[shape->rank - 2] : 1;
-    const uint64_t chunk_rows = tenon_round_up(tenon_divide_up(CHUNK_BYTES, row_bytes), CHUNK_ROW_MULTIPLE);
+    const uint64_t chunk_rows = chunk_rows_of(weight);
 
     for (uint64_t first = 0; first < tenon_shape_rows(shape);) {
         const uint64_t count = tenon_min(chunk_rows, matrix_rows - first % matrix_rows);
-        if (!whole) {
-            TENON_TRY(make_staging(loading, count * row_bytes, fault));
-            TENON_TRY(tenon_read_rows(placed->tensor, first, count, loading->staging.data, fault));
-        }
+        if (!whole)
+            TENON_TRY(follow_recipe(loading, placed, first, count, fault));
         const char *rows = whole ? whole + first * row_bytes : loading->staging.data;
         TENON_TRY(check_finite(loading, weight, rows, count * row_bytes, fault));
         TENON_TRY(device_blame(device, device->backend->load_weight(device->handle, weight, first, count, rows, fault),
@@ -104,18 +129,35 @@ static tenon_status load_weight(struct loading *loading, const struct placed_wei
     return load_chunks(loading, placed, loading->staging.data, device, fault);
 }
 
-static tenon_status load_all(struct loading *loading, struct weights *weights, const struct devices *devices,
-                             tenon_fault *fault)
+static tenon_status allocate_part(struct weight_part *part, const struct devices *devices, tenon_fault *fault)
 {
     for (uint32_t d = 0; d < devices->count; d++)
-        TENON_TRY(device_allocate(&devices->list[d], weights->owned_bytes[d], &weights->buffers[d], fault));
+        TENON_TRY(device_allocate(&devices->list[d], part->bytes[d].owned, &part->buffers[d], fault));
+    return TENON_OK;
+}
+
+static void release_part(struct weight_part *part, const struct devices *devices)
+{
+    for (uint32_t d = 0; d < devices->count; d++)
+        device_release(&devices->list[d], &part->buffers[d]);
+}
+
+static tenon_status load_parts(struct loading *loading, struct weights *weights, const struct devices *devices,
+                               tenon_fault *fault)
+{
+    for (uint32_t p = 0; p < PART_COUNT; p++) {
+        if (loading->parts[p])
+            TENON_TRY(allocate_part(&weights->parts[p], devices, fault));
+    }
     for (uint32_t w = 0; w < weights->count; w++) {
-        if (weights->placed[w].owned_bytes > 0)
+        if (loading->parts[weights->placed[w].part] && weights->placed[w].owned_bytes > 0)
             loading->total_bytes += stored_bytes(&weights->placed[w].weight);
     }
     for (uint32_t w = 0; w < weights->count; w++) {
         struct placed_weight *placed = &weights->placed[w];
-        placed->weight.buffer = placed->owned_bytes > 0 ? weights->buffers[placed->device] : NULL;
+        if (!loading->parts[placed->part])
+            continue;
+        placed->weight.buffer = placed->owned_bytes > 0 ? weights->parts[placed->part].buffers[placed->device] : NULL;
         const tenon_status status = load_weight(loading, placed, &devices->list[placed->device], fault);
         if (status != TENON_OK) {
             tenon_fault_locate(fault, "while loading %s", placed->weight.name);
@@ -125,25 +167,41 @@ static tenon_status load_all(struct loading *loading, struct weights *weights, c
     return TENON_OK;
 }
 
-tenon_status weights_load(struct weights *weights, const tenon_source *source, const struct devices *devices,
-                          const struct load_progress *progress, tenon_fault *fault)
+tenon_status weights_load(struct weights *weights, uint32_t output, const tenon_source *source,
+                          const struct devices *devices, const struct load_progress *progress, tenon_fault *fault)
 {
-    if (weights->loaded)
-        return TENON_OK;
     struct loading loading = {.source = source, .progress = progress};
-    const tenon_status status = load_all(&loading, weights, devices, fault);
+    loading.parts[COMMON_PART] = !weights->parts[COMMON_PART].loaded;
+    loading.parts[output] = !weights->parts[output].loaded;
+    const tenon_status status = load_parts(&loading, weights, devices, fault);
     tenon_bytes_free(&loading.staging);
-    if (status != TENON_OK)
-        weights_unload(weights, devices);
-    weights->loaded = status == TENON_OK;
+    for (uint32_t p = 0; p < PART_COUNT; p++) {
+        if (loading.parts[p] && status == TENON_OK)
+            weights->parts[p].loaded = true;
+        else if (loading.parts[p])
+            release_part(&weights->parts[p], devices);
+    }
     return status;
 }
 
-void weights_unload(struct weights *weights, const struct devices *devices)
+uint64_t weights_loading_bytes(const struct weights *weights, uint32_t output)
 {
-    for (uint32_t w = 0; w < weights->count; w++)
-        weights->placed[w].weight.buffer = NULL;
-    for (uint32_t d = 0; d < devices->count; d++)
-        device_release(&devices->list[d], &weights->buffers[d]);
-    weights->loaded = false;
+    uint64_t most = 0;
+    for (uint32_t w = 0; w < weights->count; w++) {
+        const struct placed_weight *placed = &weights->placed[w];
+        const tenon_weight *weight = &placed->weight;
+        if (placed->owned_bytes == 0 || (placed->part != COMMON_PART && placed->part != output))
+            continue;
+        const uint64_t chunk = tenon_min(chunk_rows_of(weight) * row_bytes_of(weight), stored_bytes(weight));
+        most = tenon_max(most, weight->mapped ? chunk : 2 * chunk); /* the file's pages, and what a recipe makes */
+    }
+    return most;
+}
+
+void weights_free(struct weights *weights, const struct devices *devices)
+{
+    for (uint32_t p = 0; p < PART_COUNT; p++)
+        release_part(&weights->parts[p], devices);
+    tenon_arena_free(&weights->arena);
+    *weights = (struct weights){0};
 }

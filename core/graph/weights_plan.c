@@ -1,115 +1,127 @@
-#include <string.h>
-
-#include "graph/standard_ops.h"
 #include "graph/weights.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/shape.h"
 #include "sdk/types/types.h"
 
-/* A tensor may be needed on each device, and there both as a table and otherwise. */
-#define MOST_COPIES (MOST_DEVICES * 2)
-
-static uint32_t copy_number(uint8_t device, const tenon_node *node)
-{
-    return device * 2U + (strcmp(node->op, OP_LOOKUP) == 0);
-}
-
-static void add_weight(struct weights *weights, const struct graph_weight *declared, uint32_t copy)
+static struct placed_weight *add_weight(struct weights *weights, const struct graph_weight *declared, uint8_t device)
 {
     const tenon_tensor *tensor = declared->tensor;
-    weights->placed[weights->count++] = (struct placed_weight){
+    struct placed_weight *placed = &weights->placed[weights->count++];
+    *placed = (struct placed_weight){
         .weight = {.size = sizeof(tenon_weight),
                    .name = tensor->name,
                    .type = declared->type,
                    .shape = declared->shape,
                    .mapped = declared->type->id == tensor->type->id ? tensor->data : NULL},
         .tensor = tensor,
-        .device = (uint8_t)(copy / 2),
-        .is_table = copy % 2,
+        .device = device,
+        .is_table = declared->is_table,
     };
+    return placed;
 }
 
-/* Weights are numbered in the order of their first use, so a step walks through memory once. */
-static bool renumber(struct weights *weights, struct graph *graph, const struct placement *placement)
+static struct placed_weight *placed_at(const struct weights *weights, uint8_t device, uint32_t index)
 {
-    const uint64_t most = (uint64_t)graph->weight_count * MOST_COPIES;
-    uint32_t *numbers = tenon_arena_allocate(&graph->arena, most, sizeof *numbers); /* from 1 */
-    weights->placed = tenon_arena_allocate(&graph->arena, most, sizeof *weights->placed);
-    if (!numbers || !weights->placed)
-        return false;
+    return (struct placed_weight *)weights->by_index[device][index];
+}
 
+static bool make_room(struct weights *weights, const struct graph *graph, uint32_t device_count)
+{
+    uint64_t uses = 0;
     for (uint32_t n = 0; n < graph->node_count; n++) {
-        tenon_node *node = graph->nodes[n];
+        const tenon_node *node = &graph->nodes[n]->node;
+        for (uint32_t i = 0; i < node->input_count; i++)
+            uses += node->inputs[i]->kind == TENON_OPERAND_WEIGHT;
+    }
+    for (uint32_t d = 0; d < device_count; d++) {
+        weights->by_index[d] = tenon_arena_allocate(&weights->arena, graph->weight_count, sizeof *weights->by_index[d]);
+        if (!weights->by_index[d])
+            return false;
+    }
+    weights->placed = tenon_arena_allocate(&weights->arena, uses, sizeof *weights->placed);
+    return weights->placed != NULL;
+}
+
+static void place_weights(struct weights *weights, const struct graph *graph, const struct placement *placement)
+{
+    for (uint32_t n = 0; n < graph->node_count; n++) {
+        const tenon_node *node = &graph->nodes[n]->node;
+        const uint8_t device = placement->node_devices[n];
         for (uint32_t i = 0; i < node->input_count; i++) {
             if (node->inputs[i]->kind != TENON_OPERAND_WEIGHT)
                 continue;
-            tenon_operand *input = graph_detach_input(graph, node, i);
-            if (!input)
-                return false;
-            const uint32_t copy = copy_number(placement->node_devices[n], node);
-            uint32_t *number = &numbers[input->index * MOST_COPIES + copy];
-            if (*number == 0) {
-                add_weight(weights, &graph->weights[input->index], copy);
-                *number = weights->count;
-            }
-            input->index = *number - 1;
-            weights->placed[input->index].weight.use_count++;
+            const uint32_t index = node->inputs[i]->index;
+            if (!weights->by_index[device][index])
+                weights->by_index[device][index] = &add_weight(weights, &graph->weights[index], device)->weight;
+            struct placed_weight *placed = placed_at(weights, device, index);
+            placed->weight.use_count++;
+            placed->outputs |= graph->nodes[n]->outputs;
         }
     }
-    return true;
 }
 
-static bool list_uses(struct weights *weights, struct graph *graph)
+static bool list_uses(struct weights *weights, const struct graph *graph, const struct placement *placement)
 {
-    weights->list = tenon_arena_allocate(&graph->arena, weights->count, sizeof *weights->list);
-    if (!weights->list)
-        return false;
     for (uint32_t w = 0; w < weights->count; w++) {
         tenon_weight *weight = &weights->placed[w].weight;
-        weights->list[w] = weight;
-        weight->uses = tenon_arena_allocate(&graph->arena, weight->use_count, sizeof *weight->uses);
+        weight->uses = tenon_arena_allocate(&weights->arena, weight->use_count, sizeof *weight->uses);
         weight->use_count = 0;
         if (!weight->uses)
             return false;
     }
     for (uint32_t n = 0; n < graph->node_count; n++) {
-        const tenon_node *node = graph->nodes[n];
+        const tenon_node *node = &graph->nodes[n]->node;
         for (uint32_t i = 0; i < node->input_count; i++) {
             if (node->inputs[i]->kind != TENON_OPERAND_WEIGHT)
                 continue;
-            tenon_weight *weight = &weights->placed[node->inputs[i]->index].weight;
+            tenon_weight *weight = &placed_at(weights, placement->node_devices[n], node->inputs[i]->index)->weight;
             ((const tenon_node **)weight->uses)[weight->use_count++] = node;
         }
     }
     return true;
 }
 
+static uint8_t part_for(const struct graph *graph, uint32_t outputs)
+{
+    for (uint8_t output = 0; output < graph->output_count && graph->output_count > 1; output++) {
+        if (outputs == 1U << output)
+            return output;
+    }
+    return COMMON_PART;
+}
+
 static tenon_status plan_weight(struct weights *weights, struct placed_weight *placed, const struct device *device,
                                 tenon_fault *fault)
 {
     tenon_weight *weight = &placed->weight;
+    struct weight_bytes *bytes = &weights->parts[placed->part].bytes[placed->device];
     TENON_TRY(device->backend->plan_weight(device->handle, weight, &weight->layout, &placed->owned_bytes, fault));
     if (placed->owned_bytes > 0) {
-        weight->offset = reserve_bytes(&weights->owned_bytes[placed->device], placed->owned_bytes);
-    } else if (!weight->mapped) {
+        weight->offset = reserve_bytes(&bytes->owned, placed->owned_bytes);
+        return TENON_OK;
+    }
+    if (!weight->mapped)
         return tenon_fail(fault, TENON_ERR_PLUGIN, "report this to the backend's authors",
                           "it wants to borrow %s, which is not mapped", weight->name);
-    } else if (!placed->is_table) {
-        uint64_t *mapped = &weights->mapped_bytes[placed->device];
-        *mapped = tenon_sum(*mapped, tenon_type_bytes(weight->type, tenon_shape_elements(&weight->shape)));
-    }
+    uint64_t *borrowed = placed->is_table ? &bytes->tables : &bytes->mapped;
+    *borrowed = tenon_sum(*borrowed, tenon_type_bytes(weight->type, tenon_shape_elements(&weight->shape)));
     return TENON_OK;
 }
 
-tenon_status weights_plan(struct weights *weights, struct graph *graph, const struct placement *placement,
+tenon_status weights_plan(struct weights *weights, const struct graph *graph, const struct placement *placement,
                           const struct devices *devices, tenon_fault *fault)
 {
-    if (!renumber(weights, graph, placement) || !list_uses(weights, graph))
+    if (!make_room(weights, graph, devices->count))
+        return tenon_fail_memory(fault, "the list of weights");
+    place_weights(weights, graph, placement);
+    if (!list_uses(weights, graph, placement))
         return tenon_fail_memory(fault, "the list of weights");
     for (uint32_t w = 0; w < weights->count; w++) {
-        const struct device *device = &devices->list[weights->placed[w].device];
-        TENON_TRY(device_blame(device, plan_weight(weights, &weights->placed[w], device, fault), fault));
+        struct placed_weight *placed = &weights->placed[w];
+        const struct device *device = &devices->list[placed->device];
+        placed->part = part_for(graph, placed->outputs);
+        TENON_TRY(device_blame(device, plan_weight(weights, placed, device, fault), fault));
     }
     return TENON_OK;
 }

@@ -11,7 +11,7 @@ typedef struct tenon_context_options {
     uint32_t length;       /* one sequence's limit in tokens; 0: the trained length, up to 8,192 and what fits */
     uint32_t sequences;    /* 0: one; at most 1,024 */
     uint32_t step_tokens;  /* the most tokens in one step; 0: 512 */
-    uint32_t step_outputs; /* the most rows of logits in one step; 0: one per sequence */
+    uint32_t step_outputs; /* the most rows of logits in one step; 0: one per sequence, or 16 if that is more */
     uint32_t checkpoints;  /* of each sequence, for windowed and recurrent layers; 0: 3; TENON_ZERO; at most 64 */
     const char *kv_type;   /* "f16" or "f32"; NULL: "f16" */
 
@@ -37,10 +37,9 @@ TENON_API void tenon_context_free(tenon_context *context);
  *   {"context", "sequences", "step_tokens", "checkpoints", "kv_type", "output", "layers", "host_expert_layers",
  *    "fitted": [TEXT], "host_kernels": [OPERATION],
  *    "devices": [{"name", "layers", "nodes", "weights", "state", "scratch", "total",
- *                 "mapped", "tables", "loading_peak", "reserve", "available"}]}
- * `total` is weights + state + scratch, and predicts peak resident memory. `weights` counts owned and `mapped` ones,
- * but not `tables`, of which a step reads only a few rows. `reserve` is left for the driver, beside the total.
- * `fitted` tells what had to give way. [any thread, concurrently] */
+ *                 "buffers", "mapped", "tables", "loading_peak", "reserve", "available"}]}
+ * `total` is weights + state + scratch, and predicts peak resident memory. `buffers` is exactly what the backend
+ * allocates of it. `fitted` tells what had to give way. docs/memory.md explains the rest. [any thread, concurrently] */
 TENON_API tenon_status tenon_model_plan(tenon_model *model, const tenon_context_options *options, tenon_text **json,
                                         tenon_error **error);
 

@@ -11,7 +11,7 @@ typedef struct tenon_run {
     const int32_t *tokens;
     uint32_t token_count;
     uint32_t logit_rows; /* logits are wanted for this many tokens, at the end of the run */
-    float *logits;       /* room for `logit_rows` rows of tenon_model_logit_count() */
+    float *logits;       /* room for `logit_rows` rows of tenon_context_row_width() */
 } tenon_run;
 
 /* Appends each run to its sequence, in as few steps as the context's limits allow. Runs are `stride`

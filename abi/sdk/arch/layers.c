@@ -24,7 +24,9 @@ tenon_trunk tenon_load_trunk(tenon_graph *g)
 tenon_value tenon_logits(tenon_graph *g, const tenon_trunk *trunk, tenon_value x)
 {
     g->api->scope(g, "output");
-    return tenon_matmul(g, tenon_rms_norm(g, x, trunk->output_norm, trunk->epsilon), trunk->output);
+    const tenon_value hidden = tenon_rms_norm(g, x, trunk->output_norm, trunk->epsilon);
+    tenon_output(g, "hidden", hidden);
+    return tenon_matmul(g, hidden, trunk->output);
 }
 
 tenon_heads tenon_read_heads(tenon_source *source, uint32_t block)

@@ -23,6 +23,7 @@ tenon_part tenon_block(tenon_graph *g, uint32_t index)
     char scope[32];
     snprintf(scope, sizeof scope, "block %u", index);
     g->api->scope(g, scope);
+    g->api->layer(g, index);
 
     tenon_part part = {.graph = g};
     snprintf(part.prefix, sizeof part.prefix, "blk.%u.", index);

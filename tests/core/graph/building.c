@@ -39,7 +39,7 @@ static const char *outcome_of(void (*build)(tenon_graph *g))
         cr_assert_eq(graph_prune(&graph, &fault), TENON_OK);
         fault.cause[0] = '\0';
         for (uint32_t n = 0; n < graph.node_count; n++) {
-            const tenon_node *node = graph.nodes[n];
+            const tenon_node *node = &graph.nodes[n]->node;
             tenon_fault_set(&fault, TENON_OK, "", "%s%s%.*s%s%s", fault.cause, n ? " " : "", (int)strlen(node->op) - 2,
                             node->op, node->kernel ? "(kernel)" : "", node->output->rows ? "*" : "");
         }
@@ -198,7 +198,7 @@ static void build_with_stray_axis(tenon_graph *g)
 Test(building, the_first_mistake_sticks_with_its_scope_and_shapes)
 {
     refuses(build_two_mistakes, "block 3: matmul/1 was given [3], [4, 4], none, but needs x [..., n]");
-    refuses(build_nothing, "no output called \"logits\"");
+    refuses(build_nothing, "has no output");
     refuses(build_with_stray_handle, "12345 is not a value");
     refuses(build_with_stray_attribute, "exactly its own attributes");
     refuses(build_on_ids, "other kinds of input");

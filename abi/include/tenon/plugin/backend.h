@@ -29,6 +29,7 @@ typedef struct tenon_device_info {
     uint8_t uuid[16]; /* the same from every backend that sees this device; zeros if it has none */
     uint64_t memory_total;
     uint64_t memory_free;
+    uint64_t memory_reserve; /* an estimate of what the driver will take from the free memory, beside the buffers */
 } tenon_device_info;
 
 typedef struct tenon_device_options {

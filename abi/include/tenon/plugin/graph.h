@@ -79,9 +79,13 @@ struct tenon_graph_api {
     /* NULL for TENON_NONE. Lives until the build ends. */
     const tenon_operand *(*describe)(const tenon_graph *graph, tenon_value value);
 
-    /* Publishes a result by name. A language model gives "logits". The core computes it for the wanted
-     * rows only, along with every row-wise node that feeds no state. */
+    /* Publishes an F32 result by name, up to 8 of them: "logits", "hidden" (the last hidden state, after the final
+     * norm), or one of the plugin's own. A context computes one, and for the wanted rows only, along with every
+     * row-wise node that feeds no state. */
     void (*output)(tenon_graph *graph, const char *name, tenon_value value);
+
+    /* The next nodes belong to this layer, which is 0 at first and below 4,096. Devices take whole layers. */
+    void (*layer)(tenon_graph *graph, uint32_t index);
 };
 
 #endif

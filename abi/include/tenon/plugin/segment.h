@@ -63,7 +63,7 @@ typedef struct tenon_segment {
     uint32_t node_count;
     const tenon_node *const *nodes; /* in the order they run; a value is made once */
 
-    /* By operand index, for the whole graph: entries that the segment doesn't use may be another device's. */
+    /* By operand index, for the whole graph: entries that the segment doesn't use may be NULL or another device's. */
     const tenon_weight *const *weights;
     const tenon_state *const *states;
     const tenon_port *const *ports;

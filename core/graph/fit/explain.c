@@ -1,0 +1,227 @@
+/* Telling what gave way in a plan, or why there is none. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "graph/fit/fitter.h"
+#include "sdk/bytes.h"
+#include "sdk/checked.h"
+#include "sdk/fault.h"
+
+#define KIB (UINT64_C(1) << 10)
+#define MIB (UINT64_C(1) << 20)
+
+/* Below this, mebibytes would say too little. */
+#define LEAST_IN_MIB (64 * MIB)
+
+struct size_text {
+    char text[32];
+};
+
+static struct size_text spell_size(uint64_t bytes)
+{
+    struct size_text size;
+    if (bytes < LEAST_IN_MIB)
+        (void)snprintf(size.text, sizeof size.text, "%" PRIu64 " KiB", tenon_divide_up(bytes, KIB));
+    else
+        (void)snprintf(size.text, sizeof size.text, "%" PRIu64 " MiB", tenon_divide_up(bytes, MIB));
+    return size;
+}
+
+static bool add_concession(struct plan *plan, const char *format, ...) TENON_PRINTF(2, 3);
+
+static bool add_concession(struct plan *plan, const char *format, ...)
+{
+    char sentence[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    const char *copy = tenon_arena_copy(&plan->arena, sentence, strlen(sentence));
+    if (copy)
+        plan->concessions[plan->concession_count++] = copy;
+    return copy != NULL;
+}
+
+static bool explain_arrangement(const struct fitter *fitter)
+{
+    struct plan *plan = fitter->plan;
+    const struct network *network = fitter->network;
+    const char *first = device_name(&network->devices.list[0]);
+    const char *others = fitter->wishes.device_count > 2 ? " and the other devices" : "";
+    const uint32_t layers = network->graph.layer_count;
+    const uint32_t on_host = layers - layers_off_host(fitter);
+    const uint32_t experts = fitter->arrangement.host_expert_layers;
+
+    bool added = true;
+    if (fitter->wishes.device_count > network->wishes.device_count)
+        added &= add_concession(plan, "other devices join %s, because the model does not fit on it alone", first);
+    if (fitter->wishes.device_layers == OPEN_COUNT && on_host > 0)
+        added &= add_concession(plan, "%u of %u layers run on the host, because they do not fit on %s%s", on_host,
+                                layers, first, others);
+    if (fitter->wishes.host_expert_layers == OPEN_COUNT && experts > on_host)
+        added &=
+            add_concession(plan, "the experts of %u of %u layers stay on the host, because they do not fit on %s%s",
+                           experts, layers, first, others);
+    return added;
+}
+
+tenon_status explain_concessions(const struct fitter *fitter)
+{
+    struct plan *plan = fitter->plan;
+    const struct capacity *wanted = &fitter->request->capacity;
+    bool added = network_is_settled(fitter->network) || explain_arrangement(fitter);
+    if (plan->capacity.length < wanted->length)
+        added &= add_concession(plan, "the context is %u tokens, because %u do not fit in memory",
+                                plan->capacity.length, wanted->length);
+    if (plan->capacity.checkpoints < wanted->checkpoints)
+        added &= add_concession(plan, "checkpoints are cut to %u for each sequence, because %u do not fit in memory",
+                                plan->capacity.checkpoints, wanted->checkpoints);
+    if (fitter->pages_out) {
+        const uint32_t host = fitter->network->devices.host;
+        const struct demand demand = room_demand(plan, fitter->network, host);
+        added &= add_concession(plan,
+                                "the host needs %s and has %s free, so its %s of mapped weights will be read from the "
+                                "disk again and again, which is slow",
+                                spell_size(demand_total(&demand)).text, spell_size(fitter->rooms[host].bytes).text,
+                                spell_size(demand.mapped).text);
+    }
+    return added ? TENON_OK : tenon_fail_memory(fitter->fault, "the plan");
+}
+
+static void describe_room(tenon_bytes *text, const struct fitter *fitter, uint32_t device)
+{
+    const struct devices *devices = &fitter->network->devices;
+    tenon_bytes_append_string(text, device_name(&devices->list[device]));
+    for (uint32_t d = 0; d < fitter->wishes.device_count && device == devices->host; d++) {
+        if (d != device && is_in_host_pool(devices, d))
+            tenon_bytes_print(text, " with %s", device_name(&devices->list[d]));
+    }
+
+    const struct demand demand = room_demand(fitter->plan, fitter->network, device);
+    const uint64_t total = demand_total(&demand);
+    tenon_bytes_print(text, " needs %s (weights %s, state %s, scratch %s", spell_size(total).text,
+                      spell_size(tenon_sum(demand.owned, demand.mapped)).text, spell_size(demand.state).text,
+                      spell_size(demand.scratch).text);
+    if (demand.contexts > 0)
+        tenon_bytes_print(text, ", other contexts %s", spell_size(demand.contexts).text);
+    if (demand.reserve > 0)
+        tenon_bytes_print(text, ", the driver %s", spell_size(demand.reserve).text);
+
+    const struct room *room = &fitter->rooms[device];
+    tenon_bytes_print(text, "), but %s %s: %" PRIu64 " bytes against %" PRIu64,
+                      room->is_budget ? "its budget is" : "it has", spell_size(room->bytes).text, total, room->bytes);
+}
+
+static void describe_shortfall(tenon_bytes *text, const struct fitter *fitter)
+{
+    const uint32_t host = fitter->network->devices.host;
+    uint32_t device = 0;
+    while (device < fitter->wishes.device_count && (device == host || fits_room(fitter, device)))
+        device++;
+
+    tenon_bytes_print(text, "with a context of %u tokens", fitter->capacity.length);
+    if (fitter->capacity.sequences > 1)
+        tenon_bytes_print(text, " for each of %u sequences", fitter->capacity.sequences);
+    if (fitter->wishes.device_count > 1)
+        tenon_bytes_print(text, " and %u of %u layers off the host", layers_off_host(fitter),
+                          fitter->network->graph.layer_count);
+    tenon_bytes_append_string(text, ", ");
+    describe_room(text, fitter, device < fitter->wishes.device_count ? device : host);
+}
+
+static void begin_suggestion(tenon_bytes *text)
+{
+    tenon_bytes_append_string(text, text->length == 0 ? "this would fit: " : "; or ");
+}
+
+static bool sequences_fit(struct fitter *fitter, uint32_t sequences)
+{
+    fitter->capacity.sequences = sequences;
+    return arrange_as_needed(fitter);
+}
+
+/* Each suggestion changes one thing that was fixed. These take the fitter by value, to leave the caller's as it is. */
+static void suggest_length(tenon_bytes *text, struct fitter fitter)
+{
+    if (fit_longest(&fitter, 1, fitter.capacity.length)) {
+        begin_suggestion(text);
+        tenon_bytes_print(text, "a context of %u tokens", fitter.capacity.length);
+    }
+}
+
+static void suggest_sequences(tenon_bytes *text, struct fitter fitter)
+{
+    if (fitter.capacity.sequences > 1 && attempt_largest(&fitter, 1, fitter.capacity.sequences - 1, sequences_fit)) {
+        begin_suggestion(text);
+        tenon_bytes_print(text, "%u sequence%s", fitter.capacity.sequences, fitter.capacity.sequences > 1 ? "s" : "");
+    }
+}
+
+static void suggest_layers(tenon_bytes *text, struct fitter fitter)
+{
+    fitter.wishes.device_layers = OPEN_COUNT;
+    fitter.wishes.names_devices = false;
+    if (arrange_as_needed(&fitter)) {
+        begin_suggestion(text);
+        tenon_bytes_print(text, "%u layers off the host", layers_off_host(&fitter));
+    }
+}
+
+static void suggest_experts(tenon_bytes *text, struct fitter fitter)
+{
+    fitter.wishes.host_expert_layers = OPEN_COUNT;
+    if (arrange_as_needed(&fitter)) {
+        begin_suggestion(text);
+        tenon_bytes_print(text, "the experts of %u layers on the host", fitter.arrangement.host_expert_layers);
+    }
+}
+
+static void suggest_split(tenon_bytes *text, struct fitter fitter)
+{
+    fitter.wishes.has_split = false;
+    if (!arrange_as_needed(&fitter))
+        return;
+    begin_suggestion(text);
+    const char *separator = "a split of ";
+    for (uint32_t d = 0; d < fitter.wishes.device_count; d++) {
+        if (d == fitter.network->devices.host)
+            continue;
+        tenon_bytes_print(text, "%s%u", separator, fitter.arrangement.layers[d]);
+        separator = ",";
+    }
+}
+
+static void suggest(tenon_bytes *text, const struct fitter *fitter)
+{
+    suggest_length(text, *fitter);
+    suggest_sequences(text, *fitter);
+    if (!network_is_settled(fitter->network) && fitter->wishes.device_count > 1) {
+        suggest_layers(text, *fitter);
+        if (fitter->wishes.host_expert_layers != OPEN_COUNT)
+            suggest_experts(text, *fitter);
+        if (fitter->wishes.has_split)
+            suggest_split(text, *fitter);
+    }
+    if (text->length == 0)
+        tenon_bytes_append_string(text,
+                                  "no shorter context would fit: use a smaller model or quantisation, or more memory");
+}
+
+tenon_status explain_refusal(struct fitter *fitter)
+{
+    arrange_in_vain(fitter);
+    TENON_TRY(fitter->status);
+    tenon_bytes cause = {0};
+    tenon_bytes remedy = {0};
+    describe_shortfall(&cause, fitter);
+    suggest(&remedy, fitter);
+    if (cause.failed || remedy.failed)
+        tenon_fail_memory(fitter->fault, "the plan");
+    else
+        tenon_fault_set(fitter->fault, TENON_ERR_NO_MEMORY, tenon_bytes_string(&remedy), "%s",
+                        tenon_bytes_string(&cause));
+    tenon_bytes_free(&cause);
+    tenon_bytes_free(&remedy);
+    return TENON_ERR_NO_MEMORY;
+}
