@@ -109,8 +109,9 @@ static void describe_room(tenon_bytes *text, const struct fitter *fitter, uint32
         tenon_bytes_print(text, ", the driver %s", spell_size(demand.reserve).text);
 
     const struct room *room = &fitter->rooms[device];
-    tenon_bytes_print(text, "), but %s %s: %" PRIu64 " bytes against %" PRIu64,
-                      room->is_budget ? "its budget is" : "it has", spell_size(room->bytes).text, total, room->bytes);
+    tenon_bytes_print(text, room->is_budget ? "), but its budget is %s" : "), but %s are free",
+                      spell_size(room->bytes).text);
+    tenon_bytes_print(text, ": %" PRIu64 " bytes against %" PRIu64, total, room->bytes);
 }
 
 static void describe_shortfall(tenon_bytes *text, const struct fitter *fitter)

@@ -32,7 +32,8 @@ static struct remote_control *connect_remote(const char *declined, uint64_t memo
 static tenon_model *open_remotely(const char *folder)
 {
     tenon_runtime *runtime = open_runtime(build_file("tests/host/plugins"));
-    const tenon_model_options options = {.size = sizeof options, .device = "remote:0", .threads = 1};
+    const tenon_model_options options = {
+        .size = sizeof options, .device = "remote:0", .threads = 1, .device_layers = TENON_ALL_LAYERS};
     tenon_model *model = NULL;
     ASSERT_OK(tenon_model_open(runtime, format_text("%s/model.gguf", folder), &options, &model, &error));
     tenon_runtime_free(runtime);
@@ -110,7 +111,7 @@ Test(devices, a_fixed_context_is_refused_with_the_numbers_and_an_open_one_is_fit
 
     const tenon_context_options fixed = {.size = sizeof fixed, .length = trained};
     ASSERT_FAILS(tenon_context_create(model, &fixed, &context, &error), TENON_ERR_NO_MEMORY,
-                 format_text("with a context of %u tokens, remote:0 needs", trained));
+                 format_text("with a context of %u tokens and 2 of 2 layers off the host, remote:0 needs", trained));
     cr_assert_null(context);
 
     context = open_context(model, (tenon_context_options){0});
