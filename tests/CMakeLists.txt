@@ -6,9 +6,12 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC tenon_sdk PkgConfig::CRITERION)
 target_compile_definitions(test_support PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}" BUILD_ROOT="${PROJECT_BINARY_DIR}")
 
-# tenon_add_test(NAME SOURCES file... LIBRARIES target... NEEDS target...): the Criterion program test-NAME.
+add_custom_target(threaded_tests)
+
+# tenon_add_test(NAME [THREADED] SOURCES file... LIBRARIES target... NEEDS target...): the Criterion program test-NAME.
+# A THREADED one is also run under ThreadSanitizer.
 function(tenon_add_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;NEEDS")
+    cmake_parse_arguments(PARSE_ARGV 1 test "THREADED" "" "SOURCES;LIBRARIES;NEEDS")
     add_executable(test-${name} ${test_SOURCES})
     target_link_libraries(test-${name} PRIVATE ${test_LIBRARIES} test_support)
     target_link_options(test-${name} PRIVATE LINKER:--wrap=tenon_allocate LINKER:--wrap=tenon_reallocate
@@ -18,6 +21,10 @@ function(tenon_add_test name)
         add_dependencies(test-${name} ${test_NEEDS})
     endif()
     add_test(NAME ${name} COMMAND test-${name})
+    if(test_THREADED)
+        add_dependencies(threaded_tests test-${name})
+        set_tests_properties(${name} PROPERTIES LABELS threads)
+    endif()
 endfunction()
 
 # The tests are laid out like the source, and each folder with a CMakeLists.txt is a suite.

@@ -1,3 +1,7 @@
 find_program(PYTEST NAMES pytest-3 pytest)
 add_test(NAME bench COMMAND ${PYTEST} -q ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(bench PROPERTIES ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 DISABLED $<NOT:$<BOOL:${PYTEST}>>)
+
+# A short sample, on a recurrent model: the second turn computes fewer than a hundred of its tokens.
+add_test(NAME bench-engine COMMAND bench-engine ${PROJECT_SOURCE_DIR}/tests/models/qwen35/model.gguf 300)
+set_tests_properties(bench-engine PROPERTIES PASS_REGULAR_EXPRESSION "JSON schema.*\\| 2 \\| 3[0-9][0-9] \\| [0-9][0-9] \\|")

@@ -14,14 +14,12 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENON_BUILD", ROOT / "build"))
 MODELS = ROOT / "tests" / "models"
 
-# One project for all three, so that the SDK is compiled once.
-PROJECT = """
-cmake_minimum_required(VERSION 3.21)
-project(examples VERSION 1.0.0 LANGUAGES C)
-find_package(tenon REQUIRED)
+FAMILIES = ["llama3", "qwen3", "qwen35moe", "gemma4-e", "gptoss"]
+
+# The plugins join the hosts' project, so that the SDK is compiled once.
+PLUGINS = """
 add_subdirectory(gpt2)
 add_subdirectory(backend)
-add_subdirectory(host)
 """
 
 
@@ -40,7 +38,8 @@ class Outsider:
         self.tenon = self.prefix / "bin" / "tenon"
         self.source = shutil.copytree(ROOT / "docs" / "examples", folder / "examples")
         self.build = folder / "build"
-        (self.source / "CMakeLists.txt").write_text(PROJECT)
+        with (self.source / "CMakeLists.txt").open("a") as project:
+            project.write(PLUGINS)
 
     def install(self, kernel_only=False):
         flags = f"-fsanitize={os.environ['SANITIZE']}" if os.environ.get("SANITIZE") else ""
@@ -115,13 +114,38 @@ def test_the_toy_backend_conforms(outsider):
     assert re.search(r"^[1-9]\d* passed, 0 failed, [1-9]\d* skipped$", report, re.MULTILINE), report
 
 
-def test_the_host_example_answers_like_the_command(outsider):
-    model = MODELS / "qwen3/model.gguf"
-    request = {"messages": [{"role": "user", "content": "hello"}], "temperature": 0, "max_tokens": 12}
-    answer = run(outsider.build / "host/answer", model, json.dumps(request)).stdout
+@pytest.mark.parametrize("family", FAMILIES)
+def test_chat_streams_an_answer(outsider, family):
+    result = run(outsider.build / "chat", MODELS / family / "model.gguf", 'a "quoted"\nline')
+    assert result.stdout.decode().strip()
+
+
+def test_chat_is_short_and_reports_errors(outsider):
+    assert len((outsider.source / "chat.c").read_text().splitlines()) <= 30
+    assert b"does not exist" in run(outsider.build / "chat", "missing.gguf", "hello", status=1).stderr
+    assert b"usage" in run(outsider.build / "chat", status=1).stderr
+
+
+def test_schema_gives_a_city_even_from_random_weights(outsider):
+    city = json.loads(run(outsider.build / "schema", MODELS / "llama/model.gguf", "Describe Paris.").stdout)
+    assert list(city) == ["name", "country_code", "population"]
+    assert len(city["name"]) <= 24
+    assert re.fullmatch("[A-Z]{2}", city["country_code"])
+    assert 1000 <= city["population"] <= 50_000_000
+
+
+def test_tools_makes_a_call_and_answers_from_it(outsider):
+    call, answer = run(outsider.build / "tools", MODELS / "qwen3/model.gguf").stdout.decode().split("\n", 1)
+    name, arguments = call.split(" ", 1)
+    assert name == "clock"
+    assert json.loads(arguments) in ({"zone": "utc"}, {"zone": "local"})
     assert answer.strip()
-    assert answer.strip() == run(outsider.tenon, "run", model, "hello", "--temp", "0", "-n", "12").stdout.strip()
-    assert b"not JSON" in run(outsider.build / "host/answer", model, "{", status=1).stderr
+
+
+def test_concurrent_answers_as_if_each_were_alone(outsider):
+    program = (outsider.build / "concurrent", MODELS / "qwen35/model.gguf")
+    prompts = [f"question {number}" for number in range(6)]
+    assert run(*program, *prompts).stdout == b"".join(run(*program, prompt).stdout for prompt in prompts)
 
 
 def test_each_library_exports_only_what_it_promises(outsider):

@@ -57,6 +57,25 @@ Test(misuse, a_bad_run_changes_nothing)
     check_and_close_all();
 }
 
+Test(misuse, sequences_that_do_not_exist)
+{
+    uint64_t bytes = 0;
+    ASSERT_FAILS(tenon_sequence_checkpoint(context, 2, &error), TENON_ERR_INVALID, "no sequence 2");
+    ASSERT_FAILS(tenon_sequence_copy(context, 0, 2, &error), TENON_ERR_INVALID, "no sequence 2");
+    ASSERT_FAILS(tenon_sequence_copy(context, 3, 0, &error), TENON_ERR_INVALID, "no sequence 3");
+    ASSERT_FAILS(tenon_sequence_save(context, 2, NULL, 0, &bytes, &error), TENON_ERR_INVALID, "no sequence 2");
+    check_and_close_all();
+}
+
+Test(misuse, a_reply_from_a_context_without_logits)
+{
+    tenon_context *other = open_context(model, (tenon_context_options){.length = 32, .output = "hidden"});
+    tenon_reply *reply = NULL;
+    ASSERT_FAILS(tenon_ask(other, "a", 1, NULL, 0, &reply, &error), TENON_ERR_INVALID, "needs logits");
+    tenon_context_free(other);
+    check_and_close_all();
+}
+
 static void refuses_options(tenon_context_options options, tenon_status code, const char *words)
 {
     options.size = sizeof options;
@@ -101,6 +120,7 @@ Test(misuse, structs_from_other_releases)
 Test(misuse, null_pointers)
 {
     tenon_text *text = NULL;
+    tenon_reply *reply = NULL;
     uint64_t count = 0;
     ASSERT_FAILS(tenon_runtime_create(NULL, NULL, &error), TENON_ERR_INVALID, "tenon_runtime_create");
     ASSERT_FAILS(tenon_inspect(NULL, "x", &text, &error), TENON_ERR_INVALID, "NULL");
@@ -109,6 +129,9 @@ Test(misuse, null_pointers)
     ASSERT_FAILS(tenon_render_prompt(NULL, NULL, 0, "{}", 2, &text, &error), TENON_ERR_INVALID, "NULL");
     ASSERT_FAILS(tenon_evaluate(context, NULL, 1, 0, &error), TENON_ERR_INVALID, "NULL");
     ASSERT_FAILS(tenon_reply_next(NULL, NULL, &error), TENON_ERR_INVALID, "NULL");
+    ASSERT_FAILS(tenon_ask(context, NULL, 1, NULL, 0, &reply, &error), TENON_ERR_INVALID, "NULL");
+    ASSERT_FAILS(tenon_sequence_save(context, 0, NULL, 8, &count, &error), TENON_ERR_INVALID, "NULL");
+    ASSERT_FAILS(tenon_sequence_restore(context, 0, NULL, 8, &error), TENON_ERR_INVALID, "NULL");
     cr_assert_eq(tenon_context_plan(context, NULL, NULL), TENON_ERR_INVALID);
     check_and_close_all();
 }

@@ -1,4 +1,4 @@
-tenon_add_test(cpu-team SOURCES team_test.c LIBRARIES cpu_kernels)
+tenon_add_test(cpu-team THREADED SOURCES team_test.c LIBRARIES cpu_kernels)
 target_link_options(test-cpu-team PRIVATE LINKER:--wrap=pthread_create)
 
 # Graphs are built with the conformance suite's builder. Tools that read the compile commands should see it once.

@@ -1,0 +1,1 @@
+tenon_add_test(checksum SOURCES checksum_test.c)
