@@ -10,8 +10,9 @@
 static tenon_status check_cache(const tenon_state *state, tenon_fault *fault)
 {
     const tenon_type *type = state->type;
-    if (type->id != TENON_TYPE_F16 && type->id != TENON_TYPE_F32)
-        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "use a cache of f16 or f32",
+    if (type->id != TENON_TYPE_F16 && type->id != TENON_TYPE_F32 && type->id != TENON_TYPE_Q8_0 &&
+        type->id != TENON_TYPE_Q4_0)
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "use a cache of f32, f16, q8_0 or q4_0",
                           "the CPU cannot keep an attention cache as %s", type->name);
     if (state->page_tokens == 0 || state->page_tokens % TILE_TOKENS != 0)
         return tenon_fail(fault, TENON_ERR_INVALID, "use pages of a multiple of 32 tokens",
@@ -33,8 +34,8 @@ tenon_status state_plan(tenon_device *device, const tenon_state *state, uint64_t
 
 /* One walk through both layouts serves either direction. */
 struct transfer {
-    const char *from;
-    char *to;
+    const unsigned char *from;
+    unsigned char *to;
     bool exports;
 };
 
@@ -54,10 +55,29 @@ static inline void move_column(const struct transfer *transfer, size_t in_unit, 
         move(transfer, in_unit + i * TILE_TOKENS * element_bytes, in_plain + i * element_bytes, element_bytes);
 }
 
+/* A row of blocks, each of which lies in a square of its own. */
+static void move_blocks(const struct transfer *transfer, enum level_bits bits, size_t square, size_t slot,
+                        struct level_run levels, size_t in_plain, size_t row_bytes)
+{
+    const size_t bytes = level_bytes(bits);
+    const int flipped = bits == LEVELS_4 ? NIBBLE_SIGNS : 0;
+    for (const size_t end = in_plain + row_bytes; in_plain < end; square += square_bytes(bits)) {
+        move(transfer, square + slot * sizeof(uint16_t), in_plain, sizeof(uint16_t));
+        in_plain += sizeof(uint16_t);
+        for (size_t i = 0; i < bytes; i++, in_plain++) {
+            const size_t in_unit = square + levels.offset + i * levels.stride;
+            const unsigned char byte = transfer->from[transfer->exports ? in_unit : in_plain];
+            transfer->to[transfer->exports ? in_plain : in_unit] = (unsigned char)(byte ^ flipped);
+        }
+    }
+}
+
 static void move_key(const struct transfer *transfer, const struct cache *cache, size_t keys, size_t slot,
                      size_t in_plain)
 {
-    if (cache->type == TENON_TYPE_F16)
+    if (cache_is_quantised(cache))
+        move_blocks(transfer, cache_level_bits(cache), keys, slot, key_levels(slot), in_plain, cache->key_bytes);
+    else if (cache->type == TENON_TYPE_F16)
         move_column(transfer, keys + slot * sizeof(uint16_t), in_plain, cache->key_size, sizeof(uint16_t));
     else
         move_column(transfer, keys + slot * sizeof(float), in_plain, cache->key_size, sizeof(float));
@@ -66,7 +86,11 @@ static void move_key(const struct transfer *transfer, const struct cache *cache,
 static void move_value(const struct transfer *transfer, const struct cache *cache, size_t values, size_t slot,
                        size_t in_plain)
 {
-    move(transfer, values + slot * cache->value_bytes, in_plain, cache->value_bytes);
+    const enum level_bits bits = cache_level_bits(cache);
+    if (cache_is_quantised(cache))
+        move_blocks(transfer, bits, values, slot, value_levels(slot, bits), in_plain, cache->value_bytes);
+    else
+        move(transfer, values + slot * cache->value_bytes, in_plain, cache->value_bytes);
 }
 
 static void move_page(const struct transfer *transfer, const tenon_state *state)

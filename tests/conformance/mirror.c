@@ -1,5 +1,6 @@
 #include "conformance/mirror.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "reference/reference.h"
@@ -94,13 +95,13 @@ tenon_status mirror_open(struct mirror *mirror, tenon_arena *arena, tenon_fault 
     return fetch_plain(mirror, mirror->plain, fault);
 }
 
-/* Decodes a key or a value. False if it is not padded with zeros. */
+/* Decodes a key or a value. False if it is not padded with zeros, which a scale of NaN hides. */
 static bool decode_row(const tenon_type *type, const char *row, size_t size, float *floats)
 {
     const size_t blocks = tenon_plain_row_bytes(type, size) / type->block_bytes;
     type->decode(row, blocks, floats);
     for (size_t i = size; i < blocks * type->block_weights; i++) {
-        if (floats[i] != 0)
+        if (floats[i] != 0 && !isnan(floats[size - 1]))
             return false;
     }
     return true;

@@ -47,6 +47,54 @@ struct tile_product {
     const void *upcoming; /* as many bytes as `right` has are fetched from here into the cache */
 };
 
+/* A quantised cache is made of squares: one block of SQUARE_SIDE numbers for each of as many tokens. A square has the
+ * tokens' F16 scales, and then their levels: for values [token, byte], for keys [byte, token].
+ *
+ * A block's bytes are in GGUF's order. With 4 bits, though, a level is signed rather than 8 too high. */
+#define SQUARE_SIDE 32u
+#define SQUARE_SCALE_BYTES (SQUARE_SIDE * sizeof(uint16_t))
+#define NIBBLE_SIGNS 0x88 /* flipping these bits turns either kind of 4-bit levels into the other */
+
+enum level_bits {
+    LEVELS_4 = 4,
+    LEVELS_8 = 8,
+    LEVELS_32 = 32 /* floats: a square is widened to these when many rows are to multiply it */
+};
+
+static inline size_t level_bytes(enum level_bits bits)
+{
+    return SQUARE_SIDE * bits / 8;
+}
+
+static inline size_t square_bytes(enum level_bits bits)
+{
+    return SQUARE_SCALE_BYTES + SQUARE_SIDE * level_bytes(bits);
+}
+
+/* The keys or the values of one tile. */
+struct square_run {
+    const char *data;
+    uint32_t count;
+    enum level_bits bits;
+    bool are_keys;
+};
+
+/* Rows of floats times a run of squares.
+ *
+ * With keys, a row of `left` is a query, padded with zeros to whole squares, and the result is set to a score for each
+ * token. With values, it is a weight for each token, and the result grows by the weighted values. */
+struct square_product {
+    float *result;
+    const float *left;
+    struct square_run squares;
+    size_t result_stride;
+    size_t left_stride;
+    uint32_t rows;        /* 1 to TILE_MOST_ROWS */
+    uint32_t first_token; /* of values: the others count for nothing, whatever their bits */
+    uint32_t end_token;
+    const char *upcoming; /* as for widen_squares(), and unused with LEVELS_32 */
+};
+
 /* The delta rule works on strips of its matrix: [depth, DELTA_STRIP], small enough to stay in L1. */
 #define DELTA_STRIP 32u
 
@@ -84,7 +132,16 @@ struct kernels {
     /* To F16, saturating. `stride` elements lie from one half to the next. */
     void (*narrow)(uint16_t *halves, size_t stride, const float *x, size_t count);
 
+    /* Rounds up to SQUARE_SIDE numbers as Q8_0 or Q4_0 does, sets a square's levels for them and returns the scale.
+     * `stride` bytes lie from one byte of levels to the next. */
+    uint16_t (*round_block)(int8_t *levels, size_t stride, const float *x, size_t count, enum level_bits bits);
+
+    /* To LEVELS_32, which changes no product. As many bytes as are read are fetched from `upcoming` into the cache. */
+    void (*widen_squares)(char *wide, const struct square_run *run, const char *upcoming);
+
+    /* In these two, a row's result doesn't depend on the other rows. */
     void (*multiply_tile)(const struct tile_product *product);
+    void (*multiply_squares)(const struct square_product *product);
 
     /* Raises `*peak` to the highest score, replaces each score by e^(score - *peak) and returns their sum.
      * `count` is a multiple of KERNEL_WIDTH. */
@@ -97,5 +154,7 @@ const struct kernels *kernels_for(enum isa isa);
 
 extern const struct kernels kernels_portable;
 extern const struct kernels kernels_avx2;
+extern const struct kernels kernels_avx512;
+extern const struct kernels kernels_neon;
 
 #endif

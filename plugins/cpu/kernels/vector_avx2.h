@@ -7,9 +7,11 @@
 #include <stdint.h>
 
 #define LANES 8u
+#define REGISTERS 16u
 
 typedef __m256 vec;
 typedef uint32_t vec_bits __attribute__((vector_size(32)));
+typedef int32_t vec_ints __attribute__((vector_size(32)));
 
 static inline vec vec_splat(float number)
 {
@@ -49,6 +51,11 @@ static inline vec vec_load_f16(const uint16_t *from)
 static inline void vec_store_f16(uint16_t *to, vec x)
 {
     _mm_storeu_si128((void *)to, _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
+}
+
+static inline vec_ints vec_load_bytes(const int8_t *from)
+{
+    return (vec_ints)_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)from));
 }
 
 static inline vec vec_multiply_add(vec a, vec b, vec c)

@@ -1,14 +1,16 @@
 /* Vectors of four floats, which the compiler maps onto whatever the processor always has: SSE2, NEON or scalars.
- * Every vector_*.h defines these names. The operators of C work on `vec` and `vec_bits`, lane by lane. */
+ * Every vector_*.h defines these names. The operators of C work on the three types, lane by lane. */
 #ifndef TENON_CPU_KERNELS_VECTOR_PORTABLE_H
 #define TENON_CPU_KERNELS_VECTOR_PORTABLE_H
 
 #include "sdk/types/half.h"
 
 #define LANES 4u
+#define REGISTERS 16u
 
 typedef float vec __attribute__((vector_size(16)));
 typedef uint32_t vec_bits __attribute__((vector_size(16)));
+typedef int32_t vec_ints __attribute__((vector_size(16)));
 
 static inline vec vec_splat(float number)
 {
@@ -65,6 +67,14 @@ static inline void vec_store_f16(uint16_t *to, vec x)
         to[i] = tenon_f16_from_float(x[i]);
 }
 
+/* Shifts spread the bytes, since not every processor widens them in one step. */
+static inline vec_ints vec_load_bytes(const int8_t *from)
+{
+    uint32_t four;
+    memcpy(&four, from, sizeof four);
+    return (vec_ints)(vec_bits){four << 24, four << 16, four << 8, four} >> 24;
+}
+
 /* a * b + c, rounded once or twice. */
 static inline vec vec_multiply_add(vec a, vec b, vec c)
 {
@@ -87,6 +97,7 @@ static inline float vec_sum(vec x)
     return (x[0] + x[2]) + (x[1] + x[3]);
 }
 
+/* If a lane is NaN, the result may be any lane. */
 static inline float vec_highest(vec x)
 {
     const vec pairs = vec_max(x, (vec){x[2], x[3], x[0], x[1]});

@@ -1,8 +1,7 @@
 /* Sharing attention out among the team.
  *
  * A worker claims a block of the queries that read one head of the cache. A sequence with a single row has too few of
- * those, so its context is cut into pieces too, which are merged afterwards. How a sequence is cut depends on that
- * sequence alone: never on the team, nor on the rest of the batch. */
+ * those for a large team, so several workers may share its pieces, which are merged afterwards. */
 #include <math.h>
 #include <string.h>
 
@@ -10,15 +9,15 @@
 #include "operations/query_block.h"
 #include "sdk/checked.h"
 
-/* A piece is one span, until there would be more pieces than this. */
-#define MOST_PIECES 64u
+/* Enough claims for a team to end at about the same time. */
+#define CLAIMS_PER_WORKER 4u
 
 enum { INPUT_QUERIES, INPUT_CACHE, INPUT_SINKS };
 enum { ATTRIBUTE_SCALE, ATTRIBUTE_CAUSAL, ATTRIBUTE_WINDOW };
 
-/* One head's result over one piece. */
-struct partial {
-    struct softmax softmax;
+/* One head's result over one piece, until it is merged. */
+struct kept_partial {
+    struct partial partial;
     float sums[];
 };
 
@@ -29,6 +28,8 @@ struct attention {
     struct cache cache;
     uint32_t heads;
     uint32_t group; /* query heads to a head of the cache */
+    uint32_t reach;
+    uint64_t share_tokens; /* how much of a single row's context is worth one claim */
     char *partials;
 };
 
@@ -38,25 +39,44 @@ struct cut {
     uint32_t first_row;
     uint32_t queries;
     uint32_t blocks;
-    uint32_t pieces;
-    uint32_t piece_tokens;
-    uint32_t first_token; /* of the first piece */
-    uint32_t first_item;  /* its share of the claims */
+    uint32_t shares;     /* of each block's tokens */
+    uint32_t pieces;     /* 0 unless there are several shares */
+    uint32_t first_item; /* its part of the claims */
     uint32_t end_item;
-    uint32_t first_partial; /* its share of the partials: [head, piece] */
+    uint32_t first_partial; /* its part of the partials: [head, piece] */
     uint32_t end_partial;
 };
 
 static uint64_t partial_bytes(uint64_t value_size)
 {
-    return tenon_round_up(sizeof(struct partial) + value_size * sizeof(float), WORKSPACE_ALIGNMENT);
+    return tenon_round_up(sizeof(struct kept_partial) + value_size * sizeof(float), WORKSPACE_ALIGNMENT);
+}
+
+/* The most tokens that one query sees. */
+static uint32_t reach_of(const struct task *task)
+{
+    const double window = task->attributes[ATTRIBUTE_WINDOW];
+    const bool is_bounded = task->attributes[ATTRIBUTE_CAUSAL] != 0 && window >= 1 && window < UINT32_MAX;
+    return is_bounded ? (uint32_t)window : UINT32_MAX;
+}
+
+static uint64_t claims_per_head(uint32_t worker_count, uint64_t cached_heads)
+{
+    return worker_count == 1 ? 1 : tenon_divide_up((uint64_t)CLAIMS_PER_WORKER * worker_count, cached_heads);
+}
+
+/* A row is shared only if it has more than a claim's part of all that single rows see. */
+static uint64_t most_shared_rows(uint32_t worker_count, uint64_t cached_heads)
+{
+    return claims_per_head(worker_count, cached_heads) - 1;
 }
 
 static uint64_t attention_bytes(const struct task *task, const tenon_segment *segment, uint32_t worker_count)
 {
     const uint64_t *dims = task->inputs[INPUT_CACHE].shape.dims;
-    const uint64_t lone_rows = tenon_min(segment->max_sequences, segment->max_rows[task->row_set]);
-    const uint64_t pieces = tenon_min(tenon_divide_up(segment->max_length, SPAN_TOKENS), MOST_PIECES);
+    const uint64_t most_rows = tenon_min(segment->max_sequences, segment->max_rows[task->row_set]);
+    const uint64_t lone_rows = tenon_min(most_rows, most_shared_rows(worker_count, dims[0]));
+    const uint64_t pieces = most_pieces(segment->max_length, reach_of(task));
     const uint64_t partials = tenon_product(lone_rows * pieces, task->inputs[INPUT_QUERIES].vectors);
     return tenon_sum(tenon_product(worker_count, query_block_bytes(dims[1], dims[2])),
                      tenon_product(partials, partial_bytes(dims[2])));
@@ -73,6 +93,19 @@ static struct tokens visible_to(const struct attention *attention, uint32_t sequ
     };
 }
 
+static uint64_t choose_share_tokens(const struct attention *attention, uint32_t worker_count)
+{
+    const uint32_t *starts = attention->rows->starts;
+    uint64_t tokens = 0;
+    for (uint32_t sequence = 0; sequence < attention->run->step->sequence_count; sequence++) {
+        if (starts[sequence + 1] - starts[sequence] == 1) {
+            const struct tokens visible = visible_to(attention, sequence, starts[sequence]);
+            tokens += visible.end - visible.first;
+        }
+    }
+    return tenon_max(tenon_divide_up(tokens, claims_per_head(worker_count, attention->cache.heads)), SPAN_TOKENS);
+}
+
 /* The cut of the sequence that comes after `previous`, which is zeroed for the first. */
 static struct cut cut_sequence(const struct attention *attention, uint32_t sequence, const struct cut *previous)
 {
@@ -83,24 +116,22 @@ static struct cut cut_sequence(const struct attention *attention, uint32_t seque
         .first_row = starts[sequence],
         .queries = rows * attention->group,
         .blocks = (uint32_t)tenon_divide_up(rows * attention->group, BLOCK_QUERIES),
-        .pieces = 1,
+        .shares = 1,
         .first_item = previous->end_item,
         .first_partial = previous->end_partial,
     };
     if (rows == 1) {
         const struct tokens visible = visible_to(attention, sequence, cut.first_row);
-        cut.first_token = visible.first - visible.first % SPAN_TOKENS;
-        const uint32_t length = visible.end - cut.first_token;
-        cut.piece_tokens = (uint32_t)tenon_divide_up(length, SPAN_TOKENS * MOST_PIECES) * SPAN_TOKENS;
-        cut.pieces = (uint32_t)tenon_divide_up(length, cut.piece_tokens);
+        cut.shares = (uint32_t)tenon_divide_up(visible.end - visible.first, attention->share_tokens);
+        cut.pieces = cut.shares > 1 ? pieces_touched(visible, attention->reach) : 0;
     }
-    cut.end_item = cut.first_item + attention->cache.heads * cut.blocks * cut.pieces;
-    cut.end_partial = cut.first_partial + (cut.pieces > 1 ? attention->heads * cut.pieces : 0);
+    cut.end_item = cut.first_item + attention->cache.heads * cut.blocks * cut.shares;
+    cut.end_partial = cut.first_partial + attention->heads * cut.pieces;
     return cut;
 }
 
-static struct partial *partial_at(const struct attention *attention, const struct cut *cut, uint32_t head,
-                                  uint32_t piece)
+static struct kept_partial *partial_at(const struct attention *attention, const struct cut *cut, uint32_t head,
+                                       uint32_t piece)
 {
     const size_t number = cut->first_partial + (size_t)head * cut->pieces + piece;
     return (void *)(attention->partials + number * partial_bytes(attention->cache.value_size));
@@ -111,73 +142,115 @@ static float *result_of(const struct attention *attention, uint32_t row, uint32_
     return (float *)place_row(&attention->task->outputs[0], row) + (size_t)head * attention->cache.value_size;
 }
 
-static void finish_head(const struct attention *attention, uint32_t row, uint32_t head, struct softmax softmax,
-                        const float *sums)
+static void finish_head(const struct attention *attention, uint32_t row, uint32_t head, const struct partial *whole)
 {
     const float *sinks = (const void *)attention->task->inputs[INPUT_SINKS].data;
-    const float total = softmax.total + (sinks ? expf(sinks[head] - softmax.peak) : 0);
-    attention->run->kernels->scale(result_of(attention, row, head), sums, 1 / total, attention->cache.value_size);
+    const float total = whole->total + (sinks ? expf(sinks[head] - whole->peak) : 0);
+    attention->run->kernels->scale(result_of(attention, row, head), whole->sums, 1 / total,
+                                   attention->cache.value_size);
 }
 
-static void load_queries(const struct attention *attention, const struct cut *cut, uint32_t first_query, uint32_t piece,
-                         struct query_block *block)
-{
-    const struct task *task = attention->task;
-    const size_t key_size = attention->cache.key_size;
-    const uint32_t piece_start = cut->first_token + piece * cut->piece_tokens;
-    const struct tokens within = {piece_start, piece + 1 < cut->pieces ? piece_start + cut->piece_tokens : UINT32_MAX};
+/* The part of a cut that one claim stands for. */
+struct item {
+    const struct attention *attention;
+    const struct cut *cut;
+    struct query_block *block;
+    uint32_t first_query;
+    uint32_t share;
+};
 
+static uint32_t row_of(const struct item *item, uint32_t query)
+{
+    return item->cut->first_row + (item->first_query + query) / item->attention->group;
+}
+
+static uint32_t head_of(const struct item *item, uint32_t query)
+{
+    const uint32_t group = item->attention->group;
+    return item->block->head * group + (item->first_query + query) % group;
+}
+
+static void load_queries(const struct item *item)
+{
+    const struct task *task = item->attention->task;
+    struct query_block *block = item->block;
+    const size_t key_size = block->cache->key_size;
     for (uint32_t i = 0; i < block->count; i++) {
-        const uint32_t row = cut->first_row + (first_query + i) / attention->group;
-        const uint32_t head = block->head * attention->group + (first_query + i) % attention->group;
-        const float *query = (const float *)place_row(&task->inputs[INPUT_QUERIES], row) + head * key_size;
-        block->kernels->scale(block->queries + i * key_size, query, (float)task->attributes[ATTRIBUTE_SCALE], key_size);
-        block->visible[i] = tokens_shared(visible_to(attention, cut->sequence, row), within);
+        const float *query =
+            (const float *)place_row(&task->inputs[INPUT_QUERIES], row_of(item, i)) + head_of(item, i) * key_size;
+        float *loaded = block->queries + i * block->query_stride;
+        block->kernels->scale(loaded, query, (float)task->attributes[ATTRIBUTE_SCALE], key_size);
+        memset(loaded + key_size, 0, (block->query_stride - key_size) * sizeof(float));
+        block->visible[i] = visible_to(item->attention, item->cut->sequence, row_of(item, i));
     }
 }
 
-static void attend_item(const struct attention *attention, const struct cut *cut, uint32_t item,
+static void attend_whole(const struct item *item)
+{
+    struct query_block *block = item->block;
+    const size_t value_size = block->cache->value_size;
+    for (uint32_t i = 0; i < block->count; i++)
+        partial_clear(&block->whole[i], value_size);
+
+    const struct tokens visible = query_block_visible(block);
+    for (struct tokens piece = {.end = visible.first}; piece.end < visible.end;) {
+        piece = piece_around(piece.end, item->attention->reach);
+        query_block_attend(block, piece);
+        for (uint32_t i = 0; i < block->count; i++)
+            partial_merge(block->kernels, &block->whole[i], &block->piece[i], value_size);
+    }
+
+    for (uint32_t i = 0; i < block->count; i++)
+        finish_head(item->attention, row_of(item, i), head_of(item, i), &block->whole[i]);
+}
+
+/* A piece belongs to the share in which its first visible token lies. */
+static void attend_share(const struct item *item)
+{
+    const struct attention *attention = item->attention;
+    struct query_block *block = item->block;
+    const struct tokens visible = query_block_visible(block);
+    struct tokens piece = {.end = visible.first};
+    for (uint32_t number = 0; number < item->cut->pieces; number++) {
+        const uint64_t share =
+            (uint64_t)(piece.end - visible.first) * item->cut->shares / (visible.end - visible.first);
+        piece = piece_around(piece.end, attention->reach);
+        if (share != item->share)
+            continue;
+        query_block_attend(block, piece);
+        for (uint32_t i = 0; i < block->count; i++) {
+            struct kept_partial *kept = partial_at(attention, item->cut, head_of(item, i), number);
+            kept->partial = block->piece[i];
+            kept->partial.sums = memcpy(kept->sums, block->piece[i].sums, block->cache->value_size * sizeof(float));
+        }
+    }
+}
+
+static void attend_item(const struct attention *attention, const struct cut *cut, uint32_t number,
                         struct query_block *block)
 {
     /* Later blocks see more tokens. They go first, so that the team ends on small items. */
-    const uint32_t piece = item % cut->pieces;
-    const uint32_t first_query = (cut->blocks - 1 - item / cut->pieces % cut->blocks) * BLOCK_QUERIES;
+    const uint32_t first_query = (cut->blocks - 1 - number / cut->shares % cut->blocks) * BLOCK_QUERIES;
+    const struct item item = {attention, cut, block, first_query, .share = number % cut->shares};
     block->sequence = cut->sequence;
-    block->head = item / cut->pieces / cut->blocks;
+    block->head = number / cut->shares / cut->blocks;
     block->count = (uint32_t)tenon_min(cut->queries - first_query, BLOCK_QUERIES);
 
-    load_queries(attention, cut, first_query, piece, block);
-    query_block_attend(block);
-
-    for (uint32_t i = 0; i < block->count; i++) {
-        const uint32_t row = cut->first_row + (first_query + i) / attention->group;
-        const uint32_t head = block->head * attention->group + (first_query + i) % attention->group;
-        const float *sums = block->sums + i * block->sum_stride;
-        if (cut->pieces == 1) {
-            finish_head(attention, row, head, block->softmax[i], sums);
-            continue;
-        }
-        struct partial *partial = partial_at(attention, cut, head, piece);
-        partial->softmax = block->softmax[i];
-        memcpy(partial->sums, sums, attention->cache.value_size * sizeof(float));
-    }
+    load_queries(&item);
+    if (cut->shares == 1)
+        attend_whole(&item);
+    else
+        attend_share(&item);
 }
 
 static void merge_head(const struct attention *attention, const struct cut *cut, uint32_t head)
 {
-    struct softmax merged = {.peak = -INFINITY};
+    const size_t value_size = attention->cache.value_size;
+    struct partial whole = {.sums = result_of(attention, cut->first_row, head)};
+    partial_clear(&whole, value_size);
     for (uint32_t piece = 0; piece < cut->pieces; piece++)
-        merged.peak = fmaxf(merged.peak, partial_at(attention, cut, head, piece)->softmax.peak);
-
-    float *sums = result_of(attention, cut->first_row, head);
-    memset(sums, 0, attention->cache.value_size * sizeof(float));
-    for (uint32_t piece = 0; piece < cut->pieces; piece++) {
-        const struct partial *partial = partial_at(attention, cut, head, piece);
-        const float fading = expf(partial->softmax.peak - merged.peak);
-        merged.total += fading * partial->softmax.total;
-        attention->run->kernels->add_scaled(sums, partial->sums, fading, attention->cache.value_size);
-    }
-    finish_head(attention, cut->first_row, head, merged, sums);
+        partial_merge(attention->run->kernels, &whole, &partial_at(attention, cut, head, piece)->partial, value_size);
+    finish_head(attention, cut->first_row, head, &whole);
 }
 
 static void merge_pieces(const struct attention *attention, const struct worker *worker)
@@ -187,7 +260,7 @@ static void merge_pieces(const struct attention *attention, const struct worker 
     struct cut cut = {0};
     for (uint32_t sequence = 0; sequence < attention->run->step->sequence_count; sequence++) {
         cut = cut_sequence(attention, sequence, &cut);
-        for (uint32_t head = first_head; cut.pieces > 1 && head < end_head; head++)
+        for (uint32_t head = first_head; cut.shares > 1 && head < end_head; head++)
             merge_head(attention, &cut, head);
     }
 }
@@ -200,9 +273,11 @@ static void run_attention(const struct run *run, const struct task *task, const 
         .rows = task_rows(run, task),
         .cache = cache_open(&task->inputs[INPUT_CACHE], run->step),
         .heads = (uint32_t)task->inputs[INPUT_QUERIES].vectors,
+        .reach = reach_of(task),
     };
     const size_t block_bytes = query_block_bytes(attention.cache.key_size, attention.cache.value_size);
     attention.group = attention.heads / attention.cache.heads;
+    attention.share_tokens = choose_share_tokens(&attention, worker->count);
     attention.partials = task->workspace + worker->count * block_bytes;
 
     struct query_block block;

@@ -1,6 +1,7 @@
 #include "operations/cache.h"
 
 #include "operations/operations.h"
+#include "sdk/checked.h"
 #include "sdk/state.h"
 
 enum { INPUT_CACHE, INPUT_KEYS, INPUT_VALUES };
@@ -12,13 +13,11 @@ struct cache cache_describe(const tenon_state *state)
         .page_bytes = state->unit_bytes,
         .key_bytes = tenon_plain_row_bytes(state->type, dims[1]),
         .value_bytes = tenon_plain_row_bytes(state->type, dims[2]),
-        .element_bytes = state->type->block_bytes,
         .type = state->type->id,
         .page_tokens = state->page_tokens,
         .heads = (uint32_t)dims[0],
         .key_size = (uint32_t)dims[1],
         .value_size = (uint32_t)dims[2],
-        .is_f16 = state->type->id == TENON_TYPE_F16,
     };
 }
 
@@ -45,16 +44,37 @@ static uint32_t sequence_of(const tenon_rows *rows, uint32_t sequence_count, uin
     return low;
 }
 
-static void store(const struct run *run, const struct cache *cache, void *to, size_t stride, const float *x,
-                  size_t count)
+/* One token's key or value for a head, on its way into a tile. */
+struct entry {
+    const float *x;
+    size_t size;
+    size_t slot; /* of the token in its tile */
+    bool is_key;
+};
+
+static void store_blocks(const struct kernels *kernels, enum level_bits bits, const struct entry *entry, char *square)
 {
-    if (cache->is_f16) {
-        run->kernels->narrow(to, stride, x, count);
-        return;
+    const struct level_run levels = entry->is_key ? key_levels(entry->slot) : value_levels(entry->slot, bits);
+    for (size_t i = 0; i < entry->size; i += SQUARE_SIDE, square += square_bytes(bits)) {
+        uint16_t *scales = (void *)square;
+        scales[entry->slot] = kernels->round_block((int8_t *)square + levels.offset, levels.stride, entry->x + i,
+                                                   tenon_min(entry->size - i, SQUARE_SIDE), bits);
     }
-    float *floats = to;
-    for (size_t i = 0; i < count; i++)
-        floats[i * stride] = x[i];
+}
+
+/* `part` is the tile's keys or its values. */
+static void store(const struct kernels *kernels, const struct cache *cache, const struct entry *entry, void *part)
+{
+    const size_t first = entry->is_key ? entry->slot : entry->slot * entry->size;
+    const size_t stride = entry->is_key ? TILE_TOKENS : 1;
+    if (cache_is_quantised(cache)) {
+        store_blocks(kernels, cache_level_bits(cache), entry, part);
+    } else if (cache->type == TENON_TYPE_F16) {
+        kernels->narrow((uint16_t *)part + first, stride, entry->x, entry->size);
+    } else {
+        for (size_t i = 0; i < entry->size; i++)
+            ((float *)part)[first + i * stride] = entry->x[i];
+    }
 }
 
 static void run_cache_write(const struct run *run, const struct task *task, uint32_t first, uint32_t count)
@@ -69,11 +89,12 @@ static void run_cache_write(const struct run *run, const struct task *task, uint
             const float *value =
                 (const float *)place_row(&task->inputs[INPUT_VALUES], row) + (size_t)head * cache.value_size;
             const uint32_t token = rows->indices[row];
-            const size_t slot_bytes = token % TILE_TOKENS * cache.element_bytes;
+            const size_t slot = token % TILE_TOKENS;
             char *values = cache_values(&cache, sequence_of(rows, run->step->sequence_count, row), head, token);
 
-            store(run, &cache, values + slot_bytes * cache.value_size, 1, value, cache.value_size);
-            store(run, &cache, cache_keys(&cache, values) + slot_bytes, TILE_TOKENS, key, cache.key_size);
+            store(run->kernels, &cache, &(struct entry){value, cache.value_size, slot, .is_key = false}, values);
+            store(run->kernels, &cache, &(struct entry){key, cache.key_size, slot, .is_key = true},
+                  cache_keys(&cache, values));
         }
     }
 }

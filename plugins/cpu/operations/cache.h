@@ -2,13 +2,14 @@
  *
  * A page holds one head after another, and a head holds tiles of TILE_TOKENS tokens. A tile has the values,
  * [token, value size], then the keys, transposed: [key size, token]. So both are multiplied without horizontal sums,
- * and a vector that runs past the end of a value stays within the tile. */
+ * and a vector that runs past the end of a value stays within the tile. If the cache is quantised, the values and
+ * the keys are each a run of squares, which kernels.h describes. */
 #ifndef TENON_CPU_OPERATIONS_CACHE_H
 #define TENON_CPU_OPERATIONS_CACHE_H
 
 #include "operations/task.h"
 
-#define TILE_TOKENS 32u
+#define TILE_TOKENS SQUARE_SIDE
 
 struct cache {
     char *pages;
@@ -16,14 +17,39 @@ struct cache {
     size_t page_bytes;
     size_t key_bytes; /* of one token and head */
     size_t value_bytes;
-    size_t element_bytes;
     uint32_t type; /* TENON_TYPE_* */
     uint32_t page_tokens;
     uint32_t heads;
     uint32_t key_size;
     uint32_t value_size;
-    bool is_f16;
 };
+
+static inline bool cache_is_quantised(const struct cache *cache)
+{
+    return cache->type == TENON_TYPE_Q8_0 || cache->type == TENON_TYPE_Q4_0;
+}
+
+/* Of a quantised cache. */
+static inline enum level_bits cache_level_bits(const struct cache *cache)
+{
+    return cache->type == TENON_TYPE_Q8_0 ? LEVELS_8 : LEVELS_4;
+}
+
+/* Where a token's levels lie in a square. */
+struct level_run {
+    size_t offset;
+    size_t stride;
+};
+
+static inline struct level_run key_levels(size_t slot)
+{
+    return (struct level_run){SQUARE_SCALE_BYTES + slot, SQUARE_SIDE};
+}
+
+static inline struct level_run value_levels(size_t slot, enum level_bits bits)
+{
+    return (struct level_run){SQUARE_SCALE_BYTES + slot * level_bytes(bits), 1};
+}
 
 /* The layout alone, without pages. */
 struct cache cache_describe(const tenon_state *state);

@@ -1,12 +1,13 @@
 #include "operations/query_block.h"
 
-#include <float.h>
 #include <math.h>
-#include <string.h>
 
 #include "sdk/checked.h"
 
 #define SPAN_TILES (SPAN_TOKENS / TILE_TOKENS)
+
+/* From this many queries on, widening a quantised tile once costs less than decoding it for each band. */
+#define WIDENING_QUERIES (3 * TILE_MOST_ROWS)
 
 /* The tiles of one span that some query sees. */
 struct span {
@@ -18,30 +19,42 @@ struct span {
 
 /* The queries that go through the registers together. */
 struct band {
+    uint32_t first;
     uint32_t count;
     struct tokens visible; /* to any of them */
 };
 
 uint64_t query_block_bytes(uint64_t key_size, uint64_t value_size)
 {
-    const uint64_t floats = tenon_sum(tenon_round_up(key_size, KERNEL_WIDTH), tenon_round_up(value_size, KERNEL_WIDTH));
-    return tenon_product(tenon_sum(floats, SPAN_TOKENS), BLOCK_QUERIES * sizeof(float));
+    const uint64_t sums = tenon_product(2, tenon_round_up(value_size, SQUARE_SIDE));
+    const uint64_t floats = tenon_sum(tenon_round_up(key_size, SQUARE_SIDE), sums);
+    const uint64_t squares = tenon_divide_up(tenon_max(key_size, value_size), SQUARE_SIDE);
+    return tenon_sum(tenon_product(tenon_sum(floats, SPAN_TOKENS), BLOCK_QUERIES * sizeof(float)),
+                     tenon_product(squares, square_bytes(LEVELS_32)));
 }
 
 void query_block_init(struct query_block *block, const struct kernels *kernels, const struct cache *cache, void *room)
 {
+    const bool quantised = cache_is_quantised(cache);
     block->kernels = kernels;
     block->cache = cache;
-    block->sum_stride = tenon_round_up(cache->value_size, KERNEL_WIDTH);
+    block->query_stride = quantised ? tenon_round_up(cache->key_size, SQUARE_SIDE) : cache->key_size;
+    block->sum_stride = tenon_round_up(cache->value_size, quantised ? SQUARE_SIDE : KERNEL_WIDTH);
     block->scores = room;
-    block->sums = block->scores + BLOCK_QUERIES * SPAN_TOKENS;
-    block->queries = block->sums + BLOCK_QUERIES * block->sum_stride;
+
+    float *sums = block->scores + BLOCK_QUERIES * SPAN_TOKENS;
+    for (size_t query = 0; query < BLOCK_QUERIES; query++) {
+        block->piece[query].sums = sums + query * block->sum_stride;
+        block->whole[query].sums = sums + (BLOCK_QUERIES + query) * block->sum_stride;
+    }
+    block->queries = sums + 2 * BLOCK_QUERIES * block->sum_stride;
+    block->wide = (char *)(block->queries + BLOCK_QUERIES * block->query_stride);
 }
 
 static struct band band_at(const struct query_block *block, uint32_t query)
 {
     const uint32_t count = (uint32_t)tenon_min(block->count - query, TILE_MOST_ROWS);
-    return (struct band){count, {block->visible[query].first, block->visible[query + count - 1].end}};
+    return (struct band){query, count, {block->visible[query].first, block->visible[query + count - 1].end}};
 }
 
 static struct tokens tile_tokens(const struct span *span, uint32_t first_tile, uint32_t count)
@@ -50,28 +63,73 @@ static struct tokens tile_tokens(const struct span *span, uint32_t first_tile, u
     return (struct tokens){first, first + count * TILE_TOKENS};
 }
 
-static void score_tile(const struct query_block *block, const struct span *span, uint32_t tile)
+/* What the products of one tile's keys, or of its values, have in common. */
+struct tile_part {
+    const char *data;
+    const char *upcoming;
+    uint32_t first_score;      /* of the tile, in each query's row */
+    struct square_run squares; /* `data`, or a widened copy, if the cache is quantised */
+};
+
+static void find_squares(const struct query_block *block, struct tile_part *part, bool are_keys)
+{
+    if (!cache_is_quantised(block->cache))
+        return;
+    const size_t size = are_keys ? block->query_stride : block->sum_stride;
+    part->squares =
+        (struct square_run){part->data, (uint32_t)(size / SQUARE_SIDE), cache_level_bits(block->cache), are_keys};
+    if (block->count >= WIDENING_QUERIES) {
+        block->kernels->widen_squares(block->wide, &part->squares, part->upcoming);
+        part->squares.data = block->wide;
+        part->squares.bits = LEVELS_32;
+    }
+}
+
+static void score_band(const struct query_block *block, const struct band *band, const struct tile_part *keys)
 {
     const struct cache *cache = block->cache;
-    struct tile_product product = {
-        .right = cache_keys(cache, span->tiles[tile]),
+    float *scores = block->scores + band->first * SPAN_TOKENS + keys->first_score;
+    const float *queries = block->queries + band->first * block->query_stride;
+    if (cache_is_quantised(cache)) {
+        block->kernels->multiply_squares(&(struct square_product){
+            .result = scores,
+            .left = queries,
+            .squares = keys->squares,
+            .result_stride = SPAN_TOKENS,
+            .left_stride = block->query_stride,
+            .rows = band->count,
+            .upcoming = keys->upcoming,
+        });
+        return;
+    }
+    block->kernels->multiply_tile(&(struct tile_product){
+        .result = scores,
+        .left = queries,
+        .right = keys->data,
         .result_stride = SPAN_TOKENS,
-        .left_stride = cache->key_size,
+        .left_stride = block->query_stride,
         .right_stride = TILE_TOKENS,
+        .rows = band->count,
         .columns = TILE_TOKENS,
         .depth = cache->key_size,
-        .right_is_f16 = cache->is_f16,
-        .upcoming = tile + 1 < span->tile_count ? cache_keys(cache, span->tiles[tile + 1]) : span->tiles[0],
+        .right_is_f16 = cache->type == TENON_TYPE_F16,
+        .upcoming = keys->upcoming,
+    });
+}
+
+static void score_tile(const struct query_block *block, const struct span *span, uint32_t tile)
+{
+    struct tile_part keys = {
+        .data = cache_keys(block->cache, span->tiles[tile]),
+        .upcoming = tile + 1 < span->tile_count ? cache_keys(block->cache, span->tiles[tile + 1]) : span->tiles[0],
+        .first_score = tile * TILE_TOKENS,
     };
+    find_squares(block, &keys, true);
     for (uint32_t query = 0; query < block->count; query += TILE_MOST_ROWS) {
         const struct band band = band_at(block, query);
         const struct tokens seen = tokens_shared(band.visible, tile_tokens(span, tile, 1));
-        if (seen.first >= seen.end)
-            continue;
-        product.result = block->scores + query * SPAN_TOKENS + tile * TILE_TOKENS;
-        product.left = block->queries + query * product.left_stride;
-        product.rows = band.count;
-        block->kernels->multiply_tile(&product);
+        if (seen.first < seen.end)
+            score_band(block, &band, &keys);
     }
 }
 
@@ -85,16 +143,11 @@ static void weigh_query(struct query_block *block, const struct span *span, uint
     for (uint32_t token = seen.end > scored.first ? seen.end : scored.first; token < scored.end; token++)
         scores[token - scored.first] = -INFINITY;
 
-    struct softmax *softmax = &block->softmax[query];
-    const float old_peak = softmax->peak;
-    const float added = block->kernels->exponentiate(scores, scored.end - scored.first, &softmax->peak);
-    if (softmax->peak > old_peak && softmax->total > 0) {
-        const float fading = expf(old_peak - softmax->peak);
-        float *sums = block->sums + query * block->sum_stride;
-        block->kernels->scale(sums, sums, fading, block->sum_stride);
-        softmax->total *= fading;
-    }
-    softmax->total += added;
+    struct partial *partial = &block->piece[query];
+    const float old_peak = partial->peak;
+    const float added = block->kernels->exponentiate(scores, scored.end - scored.first, &partial->peak);
+    partial_fade(block->kernels, partial, old_peak, block->sum_stride);
+    partial->total += added;
 }
 
 static void weigh_span(struct query_block *block, const struct span *span)
@@ -111,30 +164,56 @@ static void weigh_span(struct query_block *block, const struct span *span)
     }
 }
 
-/* Only the values that the band sees are read: a zero weight would not cancel a stale NaN. */
-static void gather_tile(const struct query_block *block, const struct span *span, uint32_t tile)
+/* Only the values at `slots` of the tile are read: a zero weight would not cancel a stale NaN. */
+static void gather_band(const struct query_block *block, const struct band *band, const struct tile_part *values,
+                        struct tokens slots)
 {
     const struct cache *cache = block->cache;
-    struct tile_product product = {
+    const float *weights = block->scores + band->first * SPAN_TOKENS + values->first_score;
+    if (cache_is_quantised(cache)) {
+        block->kernels->multiply_squares(&(struct square_product){
+            .result = block->piece[band->first].sums,
+            .left = weights,
+            .squares = values->squares,
+            .result_stride = block->sum_stride,
+            .left_stride = SPAN_TOKENS,
+            .rows = band->count,
+            .first_token = slots.first,
+            .end_token = slots.end,
+            .upcoming = values->upcoming,
+        });
+        return;
+    }
+    block->kernels->multiply_tile(&(struct tile_product){
+        .result = block->piece[band->first].sums,
+        .left = weights + slots.first,
+        .right = values->data + slots.first * cache->value_bytes,
         .result_stride = block->sum_stride,
         .left_stride = SPAN_TOKENS,
         .right_stride = cache->value_size,
+        .rows = band->count,
         .columns = (uint32_t)block->sum_stride,
-        .right_is_f16 = cache->is_f16,
+        .depth = slots.end - slots.first,
+        .right_is_f16 = cache->type == TENON_TYPE_F16,
         .accumulates = true,
+        .upcoming = values->upcoming,
+    });
+}
+
+static void gather_tile(const struct query_block *block, const struct span *span, uint32_t tile)
+{
+    const struct tokens tokens = tile_tokens(span, tile, 1);
+    struct tile_part values = {
+        .data = span->tiles[tile],
         .upcoming = tile + 1 < span->tile_count ? span->tiles[tile + 1] : span->next_keys,
+        .first_score = tile * TILE_TOKENS,
     };
+    find_squares(block, &values, false);
     for (uint32_t query = 0; query < block->count; query += TILE_MOST_ROWS) {
         const struct band band = band_at(block, query);
-        const struct tokens seen = tokens_shared(band.visible, tile_tokens(span, tile, 1));
-        if (seen.first >= seen.end)
-            continue;
-        product.result = block->sums + query * block->sum_stride;
-        product.left = block->scores + query * SPAN_TOKENS + (seen.first - span->first_token);
-        product.right = span->tiles[tile] + seen.first % TILE_TOKENS * cache->element_bytes * cache->value_size;
-        product.rows = band.count;
-        product.depth = seen.end - seen.first;
-        block->kernels->multiply_tile(&product);
+        const struct tokens seen = tokens_shared(band.visible, tokens);
+        if (seen.first < seen.end)
+            gather_band(block, &band, &values, (struct tokens){seen.first - tokens.first, seen.end - tokens.first});
     }
 }
 
@@ -152,17 +231,15 @@ static struct span find_span(const struct query_block *block, uint32_t token, ui
     return span;
 }
 
-void query_block_attend(struct query_block *block)
+void query_block_attend(struct query_block *block, struct tokens piece)
 {
-    /* A finite peak, so that a span which a query cannot see subtracts no infinity from another. */
     for (uint32_t query = 0; query < block->count; query++)
-        block->softmax[query] = (struct softmax){.peak = -FLT_MAX};
-    memset(block->sums, 0, block->count * block->sum_stride * sizeof(float));
+        partial_clear(&block->piece[query], block->sum_stride);
 
-    const uint32_t first = block->visible[0].first;
-    const uint32_t end = block->visible[block->count - 1].end;
-    for (uint32_t token = first - first % TILE_TOKENS; token < end;) {
-        const struct span span = find_span(block, token, end);
+    const struct tokens visible = query_block_visible(block);
+    const struct tokens seen = tokens_shared(visible, piece);
+    for (uint32_t token = seen.first - seen.first % TILE_TOKENS; token < seen.end;) {
+        const struct span span = find_span(block, token, visible.end);
         for (uint32_t tile = 0; tile < span.tile_count; tile++)
             score_tile(block, &span, tile);
         weigh_span(block, &span);

@@ -1,8 +1,10 @@
 /* Rotary positions, the cache, and attention. */
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "reference/definitions.h"
+#include "sdk/checked.h"
 #include "sdk/types/half.h"
 
 static bool rope(const struct row *row)
@@ -47,17 +49,43 @@ static float *value_of(const struct row *row, const struct reference_state *cach
     return key_of(row, cache, token, 0) + dims[0] * dims[1] + head * dims[2];
 }
 
-static float round_to(const tenon_type *type, float x)
+static float saturate(float x)
 {
-    if (type->id != TENON_TYPE_F16)
-        return x;
-    return tenon_float_from_f16(tenon_f16_from_float(fabsf(x) > TENON_F16_MAX ? copysignf(TENON_F16_MAX, x) : x));
+    return fabsf(x) > TENON_F16_MAX ? copysignf(TENON_F16_MAX, x) : x;
+}
+
+static float round_to_f16(float x)
+{
+    return tenon_float_from_f16(tenon_f16_from_float(x));
+}
+
+/* In F32 throughout, as GGUF's own rounding is. The zeros that pad a short block would change nothing. */
+static void round_block(const tenon_type *type, float *block, size_t count)
+{
+    float extreme = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (fabsf(block[i]) > fabsf(extreme) || isnan(block[i]))
+            extreme = block[i];
+    }
+    const bool is_q8 = type->id == TENON_TYPE_Q8_0;
+    const float step = is_q8 ? fabsf(extreme) / 127 : extreme / -8;
+    const float inverse = fabsf(step) >= FLT_MIN ? 1 / step : 0;
+    for (size_t i = 0; i < count; i++) {
+        const float steps = block[i] * inverse;
+        const float level = is_q8 ? roundf(steps) : fminf(truncf(steps + 8.5F), 15) - 8;
+        block[i] = level * round_to_f16(step);
+    }
 }
 
 static void round_row(const tenon_type *type, const float *x, size_t count, float *rounded)
 {
-    for (size_t i = 0; i < count; i++)
-        rounded[i] = round_to(type, x[i]);
+    for (size_t i = 0; i < count; i++) {
+        rounded[i] = type->id == TENON_TYPE_F32 ? x[i] : saturate(x[i]);
+        if (type->id == TENON_TYPE_F16)
+            rounded[i] = round_to_f16(rounded[i]);
+    }
+    for (size_t i = 0; type->block_weights > 1 && i < count; i += type->block_weights)
+        round_block(type, rounded + i, tenon_min(count - i, type->block_weights));
 }
 
 static bool cache_write(const struct row *row)

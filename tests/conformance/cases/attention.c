@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "conformance/cases/layers.h"
+#include "sdk/types/types.h"
 
 #define MOST_PAIRS 128
 
@@ -57,16 +58,16 @@ static struct graph *attention_case(const struct attention *a, uint32_t type)
 {
     struct graph *graph =
         graph_create("attention %s, %u heads on [%u, %u, %u], window %u, pages of %u%s%s%s%s%s%s%s",
-                     type == TENON_TYPE_F16 ? "F16" : "F32", a->heads, a->cached_heads, a->key_size, a->value_size,
-                     a->window, a->page_tokens, a->flags & SINKS ? ", sinks" : "",
-                     a->flags & BOTH_WAYS ? ", not causal" : "", a->flags & OUTPUT_ROWS ? ", output rows" : "",
-                     a->flags & DEEP ? ", deep" : "", a->flags & SHARP ? ", sharp" : "",
-                     a->flags & HUGE_VALUES ? ", huge values" : "", a->flags & FORKED ? ", forked" : "");
+                     tenon_type_by_id(type)->name, a->heads, a->cached_heads, a->key_size, a->value_size, a->window,
+                     a->page_tokens, a->flags & SINKS ? ", sinks" : "", a->flags & BOTH_WAYS ? ", not causal" : "",
+                     a->flags & OUTPUT_ROWS ? ", output rows" : "", a->flags & DEEP ? ", deep" : "",
+                     a->flags & SHARP ? ", sharp" : "", a->flags & HUGE_VALUES ? ", huge values" : "",
+                     a->flags & FORKED ? ", forked" : "");
     graph->scenario = a->flags & DEEP ? &deep_scenario : &paged_scenario;
     if (a->flags & FORKED)
         graph->scenario = &forked_scenario;
     graph->shows_states = true;
-    graph->precision = type == TENON_TYPE_F16 ? PRECISION_HALF : PRECISION_SUM;
+    graph->precision = type == TENON_TYPE_F32 ? PRECISION_SUM : PRECISION_HALF;
     if (a->flags & (SHARP | DEEP) && type == TENON_TYPE_F32)
         graph->precision = PRECISION_CHAIN;
 
@@ -85,6 +86,19 @@ static struct graph *attention_case(const struct attention *a, uint32_t type)
                  NODE(graph, "attention/1", {q, cache, sinks},
                       {{"scale", 1 / sqrt(a->key_size)}, {"causal", !(a->flags & BOTH_WAYS)}, {"window", a->window}},
                       TENON_SHAPE(a->heads, a->value_size)));
+    return graph;
+}
+
+/* The keys are awkward to round, and show in the plain layout. The export is only there because every case has one. */
+static struct graph *rounding_case(uint32_t type, enum filling filling)
+{
+    struct graph *graph = graph_create("cache_write %s, filling %d", tenon_type_by_id(type)->name, filling);
+    operand cache = graph_cache(graph, type, TENON_SHAPE(2, 75, 33), 0, 32);
+    operand k = graph_import(graph, TENON_ROWS_TOKENS, TENON_SHAPE(2, 75), filling, 1e7F);
+    operand v = graph_import(graph, TENON_ROWS_TOKENS, TENON_SHAPE(2, 33), FILL_RANDOM, 1e-5F);
+    NODE(graph, "cache_write/1", {cache, k, v}, .writes_state = true);
+    graph_export(graph, NODE(graph, "scale/1", {v}, {{"factor", 2}}));
+    graph->shows_states = true;
     return graph;
 }
 
@@ -118,9 +132,13 @@ void judge_attention(struct suite *suite)
         {4, 2, 40, 24, 0, 64, FORKED},
         {2, 2, 32, 32, 50, 32, FORKED | BOTH_WAYS},
     };
-    for (size_t i = 0; i < TENON_COUNT(attentions); i++) {
-        suite_judge(suite, attention_case(&attentions[i], TENON_TYPE_F16));
-        suite_judge(suite, attention_case(&attentions[i], TENON_TYPE_F32));
+    static const uint32_t types[] = {TENON_TYPE_F32, TENON_TYPE_F16, TENON_TYPE_Q8_0, TENON_TYPE_Q4_0};
+    for (size_t t = 0; t < TENON_COUNT(types); t++) {
+        for (size_t i = 0; i < TENON_COUNT(attentions); i++)
+            suite_judge(suite, attention_case(&attentions[i], types[t]));
+        suite_judge(suite, rounding_case(types[t], FILL_EXTREME));
+        suite_judge(suite, rounding_case(types[t], FILL_TIES));
+        suite_judge(suite, rounding_case(types[t], FILL_NAN));
     }
     suite_judge(suite, attention_case(&(struct attention){4, 2, 32, 32, 0, 64, SHARP}, TENON_TYPE_F32));
     suite_judge(suite, attention_case(&(struct attention){8, 2, 32, 32, 0, 64, SHARP | SINKS}, TENON_TYPE_F32));

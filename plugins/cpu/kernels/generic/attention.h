@@ -3,26 +3,11 @@
 #define TENON_CPU_KERNELS_GENERIC_ATTENTION_H
 
 #include "kernels/generic/vector_math.h"
-#include "sdk/types/half.h"
 
-/* A block of sums takes up to 12 of 16 registers: 6 rows of 2 vectors, or 3 rows of 4. */
+/* A block of sums takes up to three quarters of the registers: of 16, that is 6 rows of 2 vectors or 3 rows of 4. */
 #define NARROW_VECTORS 2u
 #define WIDE_VECTORS 4u
-#define WIDE_MOST_ROWS 3u
-
-static inline void narrow(uint16_t *halves, size_t stride, const float *x, size_t count)
-{
-    for (size_t i = 0; i < count; i += LANES) {
-        uint16_t lanes[LANES];
-        vec_store_f16(lanes, vec_clamp(load_at(x, i, count), -TENON_F16_MAX, TENON_F16_MAX));
-        if (stride == 1 && i + LANES <= count) {
-            memcpy(halves + i, lanes, sizeof lanes);
-            continue;
-        }
-        for (size_t lane = 0; lane < LANES && i + lane < count; lane++)
-            halves[(i + lane) * stride] = lanes[lane];
-    }
-}
+#define WIDE_MOST_ROWS (REGISTERS * 3 / 4 / WIDE_VECTORS)
 
 /* Sums in the order of the depth whatever the block's shape, so a row's result doesn't depend on its neighbours. */
 SPECIALIZED void multiply_block(const struct tile_product *product, size_t column, size_t rows, size_t vectors,
@@ -47,7 +32,7 @@ SPECIALIZED void multiply_block(const struct tile_product *product, size_t colum
     }
 
     for (size_t d = 0; d < depth; d++, right += right_step) {
-        __builtin_prefetch(upcoming + d * vectors * LANES * element_bytes, 0, 2);
+        prefetch_bytes(upcoming + d * vectors * LANES * element_bytes, vectors * LANES * element_bytes);
         UNROLLED
         for (size_t row = 0; row < rows; row++) {
             const vec factor = vec_splat(left[row * left_stride + d]);
@@ -74,8 +59,10 @@ SPECIALIZED void multiply_rows(const struct tile_product *product, size_t rows, 
         for (; column + WIDE_VECTORS * LANES <= product->columns; column += WIDE_VECTORS * LANES)
             multiply_block(product, column, rows, WIDE_VECTORS, f16);
     }
-    for (; column < product->columns; column += NARROW_VECTORS * LANES)
+    for (; column + NARROW_VECTORS * LANES <= product->columns; column += NARROW_VECTORS * LANES)
         multiply_block(product, column, rows, NARROW_VECTORS, f16);
+    if (LANES == KERNEL_WIDTH && column < product->columns)
+        multiply_block(product, column, rows, 1, f16);
 }
 
 SPECIALIZED void multiply_tile_of(const struct tile_product *product, bool f16)
@@ -113,8 +100,8 @@ static inline void multiply_tile(const struct tile_product *product)
 static inline float exponentiate(float *scores, size_t count, float *peak)
 {
     vec peaks = vec_splat(*peak);
-    for (size_t i = 0; i < count; i += 2 * LANES)
-        peaks = vec_max(vec_max(vec_load(scores + i), vec_load(scores + i + LANES)), peaks);
+    for (size_t i = 0; 2 * i < count; i += LANES)
+        peaks = vec_max(vec_max(vec_load(scores + i), vec_load(scores + count - LANES - i)), peaks);
     const float highest = vec_highest(peaks);
 
     vec sums = vec_splat(0);

@@ -13,6 +13,9 @@
 #endif
 
 #define UNROLLED _Pragma("GCC unroll 8")
+#define ROLLED _Pragma("GCC unroll 1")
+
+#define CACHE_LINE_BYTES 64u
 
 /* The vector at element `at` of an array of `count`, which may end within it. */
 SPECIALIZED vec load_at(const float *array, size_t at, size_t count)
@@ -26,6 +29,14 @@ SPECIALIZED void store_at(float *array, size_t at, size_t count, vec x)
         vec_store(array + at, x);
     else
         vec_store_part(array + at, x, count - at);
+}
+
+/* Into L2, for a loop that asks for one run of `bytes` after another. */
+SPECIALIZED void prefetch_bytes(const char *from, size_t bytes)
+{
+    UNROLLED
+    for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(from + at, 0, 2);
 }
 
 /* NaN stays NaN. */

@@ -261,9 +261,9 @@ Test(backend, refuses_what_is_out_of_bounds)
                  TENON_ERR_INVALID);
 
     uint64_t bytes = 0;
-    graph_cache(the.graph, TENON_TYPE_Q4_0, TENON_SHAPE(1, 32, 32), 0, 64);
+    graph_cache(the.graph, TENON_TYPE_Q5_0, TENON_SHAPE(1, 32, 32), 0, 64);
     cr_assert_eq(the.backend->plan_state(the.device, &the.graph->states[0], &bytes, &the.fault), TENON_ERR_UNSUPPORTED);
-    assert_cause_has("Q4_0");
+    assert_cause_has("Q5_0");
 }
 
 Test(backend, describes_one_device_with_the_chosen_kernels)

@@ -169,7 +169,9 @@ static bool check_case(const struct kernel_case *kernel, enum isa isa)
 static void time_case(const struct kernel_case *kernel)
 {
     printf("%-36s", kernel->name);
-    for (enum isa isa = ISA_PORTABLE; isa <= isa_detect(); isa++) {
+    for (enum isa isa = ISA_PORTABLE; isa < ISA_COUNT; isa++) {
+        if (!isa_runs(isa))
+            continue;
         struct ledger ledger = run_case(kernel, (struct trial){.isa = isa, .timed = true});
         printf("  %s %7.2f G/s", isa_name(isa), ledger.best_rate);
         tenon_bytes_free(&ledger.results);
@@ -189,8 +191,10 @@ int main(int argc, char **argv)
         for (const struct kernel_case *kernel = lists[i]; kernel->name; kernel++) {
             if (!strstr(kernel->name, wanted))
                 continue;
-            for (enum isa isa = ISA_PORTABLE + 1; isa <= isa_detect(); isa++, checked++)
-                failed += !check_case(kernel, isa);
+            for (enum isa isa = ISA_PORTABLE + 1; isa < ISA_COUNT; isa++) {
+                checked += isa_runs(isa);
+                failed += isa_runs(isa) && !check_case(kernel, isa);
+            }
             if (timed)
                 time_case(kernel);
         }

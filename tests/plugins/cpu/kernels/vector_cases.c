@@ -15,6 +15,7 @@ enum { ADD, MULTIPLY, ADD_PRODUCTS };
 enum { OFFSET, SCALE, ADD_SCALED };
 enum { HALVES, ADJACENT };
 enum { F32_ROWS = 0, F16_ROWS = 8 }; /* plus the number of rows to time */
+enum { Q8_ROWS = 0, Q4_ROWS = 8, OF_VALUES = 16, WIDENED = 32 };
 
 /* For kernels whose sums may cancel, or overflow in one order and not in another. */
 static float *tame_floats(struct trial *trial, size_t count)
@@ -144,6 +145,66 @@ static void multiply_tile(struct trial *trial)
     trial_result(trial, product.result, product.rows * product.result_stride, ROUNDING, 4);
 }
 
+static void round_block(struct trial *trial)
+{
+    const enum level_bits bits = trial->variant;
+    const size_t stride = trial_size(trial, 2, 2) == 2 ? SQUARE_SIDE : 1;
+    const size_t count = trial_size(trial, SQUARE_SIDE, SQUARE_SIDE);
+    const size_t length = (level_bytes(bits) - 1) * stride + 1;
+    const float *x = trial_floats(trial, count);
+    int8_t *levels = trial_allocate(trial, length);
+    uint16_t scale = 0;
+    while (trial_repeat(trial, count))
+        scale = kernels_for(trial->isa)->round_block(levels, stride, x, count, bits);
+    trial_result(trial, &(float){tenon_float_from_f16(scale)}, 1, EXACT, 0);
+    for (size_t i = 0; i < length; i++)
+        trial_result(trial, &(float){levels[i]}, 1, EXACT, 0);
+}
+
+/* The numbers that they stand for lie between -1 and 1. */
+static const char *make_squares(struct trial *trial, enum level_bits bits, size_t count)
+{
+    char *squares = trial_allocate(trial, count * square_bytes(bits));
+    for (size_t i = 0; i < count * square_bytes(bits); i++)
+        squares[i] = (char)random_bits(&trial->seed);
+    for (size_t square = 0; square < count; square++) {
+        const float *scales = tame_floats(trial, SQUARE_SIDE);
+        uint16_t *halves = (void *)(squares + square * square_bytes(bits));
+        for (size_t i = 0; i < SQUARE_SIDE; i++)
+            halves[i] = tenon_f16_from_float(isinf(scales[i]) ? 0 : scales[i] / (bits == LEVELS_8 ? 128 : 8));
+    }
+    return squares;
+}
+
+static void multiply_squares(struct trial *trial)
+{
+    const struct kernels *kernels = kernels_for(trial->isa);
+    const bool values = trial->variant & OF_VALUES;
+    struct square_run squares = {.bits = trial->variant & Q4_ROWS ? LEVELS_4 : LEVELS_8, .are_keys = !values};
+    squares.count = trial_size(trial, 3, 4);
+    squares.data = make_squares(trial, squares.bits, squares.count);
+
+    struct square_product product = {.squares = squares, .upcoming = squares.data};
+    const size_t size = squares.count * SQUARE_SIDE;
+    product.rows = trial_size(trial, TILE_MOST_ROWS, trial->variant % Q4_ROWS);
+    product.end_token = trial_size(trial, SQUARE_SIDE, SQUARE_SIDE);
+    product.first_token = trial_size(trial, product.end_token, 1) - 1;
+    product.result_stride = (values ? size : SQUARE_SIDE) + trial_size(trial, 3, 1) - 1;
+    product.left_stride = (values ? SQUARE_SIDE : size) + trial_size(trial, 3, 1) - 1;
+    product.result = tame_floats(trial, product.rows * product.result_stride);
+    product.left = tame_floats(trial, product.rows * product.left_stride);
+    if (trial->variant & WIDENED) {
+        char *wide = trial_allocate(trial, squares.count * square_bytes(LEVELS_32));
+        kernels->widen_squares(wide, &squares, squares.data);
+        product.squares.data = wide;
+        product.squares.bits = LEVELS_32;
+    }
+
+    while (trial_repeat(trial, product.rows * size * SQUARE_SIDE))
+        kernels->multiply_squares(&product);
+    trial_result(trial, product.result, product.rows * product.result_stride, ROUNDING, 4);
+}
+
 static void exponentiate(struct trial *trial)
 {
     const size_t count = KERNEL_WIDTH * trial_size(trial, 8, 8);
@@ -203,6 +264,20 @@ const struct kernel_case vector_cases[] = {
     {"multiply_tile f16, 6 rows", multiply_tile, F16_ROWS + 6},
     {"multiply_tile f16, 4 rows", multiply_tile, F16_ROWS + 4},
     {"multiply_tile f16, 2 rows", multiply_tile, F16_ROWS + 2},
+    {"round_block q8_0", round_block, LEVELS_8},
+    {"round_block q4_0", round_block, LEVELS_4},
+    {"multiply_squares q8_0 keys, wide", multiply_squares, WIDENED + Q8_ROWS + 6},
+    {"multiply_squares q8_0 keys, 4 rows", multiply_squares, Q8_ROWS + 4},
+    {"multiply_squares q8_0 keys, 2 rows", multiply_squares, Q8_ROWS + 2},
+    {"multiply_squares q4_0 keys, wide", multiply_squares, WIDENED + Q4_ROWS + 6},
+    {"multiply_squares q4_0 keys, 4 rows", multiply_squares, Q4_ROWS + 4},
+    {"multiply_squares q4_0 keys, 2 rows", multiply_squares, Q4_ROWS + 2},
+    {"multiply_squares q8_0 values, wide", multiply_squares, WIDENED + OF_VALUES + Q8_ROWS + 6},
+    {"multiply_squares q8_0 values, 4 rows", multiply_squares, OF_VALUES + Q8_ROWS + 4},
+    {"multiply_squares q8_0 values, 2 rows", multiply_squares, OF_VALUES + Q8_ROWS + 2},
+    {"multiply_squares q4_0 values, wide", multiply_squares, WIDENED + OF_VALUES + Q4_ROWS + 6},
+    {"multiply_squares q4_0 values, 4 rows", multiply_squares, OF_VALUES + Q4_ROWS + 4},
+    {"multiply_squares q4_0 values, 2 rows", multiply_squares, OF_VALUES + Q4_ROWS + 2},
     {"exponentiate", exponentiate, 0},
     {"sweep_delta", sweep_delta, 0},
     {0},
