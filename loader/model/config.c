@@ -110,10 +110,9 @@ static tenon_status flatten(struct flattener *flattener, json_t *value, int dept
     return kind != 0 ? put_array(flattener, value, kind) : flatten_members(flattener, value, depth);
 }
 
-static tenon_status read_under(struct store *store, const char *file_name, const char *prefix, tenon_fault *fault)
+/* Releases `object`, which is NULL if the file is missing. */
+static tenon_status put_under(struct store *store, const char *file_name, json_t *object, const char *prefix, tenon_fault *fault)
 {
-    json_t *object = NULL;
-    TENON_TRY(json_file_read(store->path, file_name, &object, fault));
     if (!object)
         return TENON_OK;
     struct flattener flattener = {.store = store, .fault = fault, .file_name = file_name};
@@ -124,10 +123,27 @@ static tenon_status read_under(struct store *store, const char *file_name, const
     return status;
 }
 
+static tenon_status read_under(struct store *store, const char *file_name, const char *prefix, tenon_fault *fault)
+{
+    json_t *object = NULL;
+    TENON_TRY(json_file_read(store->path, file_name, &object, fault));
+    return put_under(store, file_name, object, prefix, fault);
+}
+
+/* sentence-transformers names a module's folder after its place in the list, and pooling comes second. */
+static tenon_status read_embedding_modules(struct store *store, tenon_fault *fault)
+{
+    json_t *modules = NULL;
+    TENON_TRY(json_file_read_any(store->path, "modules.json", &modules, fault));
+    TENON_TRY(put_under(store, "modules.json", modules, "modules", fault));
+    return read_under(store, "1_Pooling/config.json", "pooling", fault);
+}
+
 tenon_status config_read(struct store *store, tenon_fault *fault)
 {
     TENON_TRY(read_under(store, "config.json", "config", fault));
     TENON_TRY(read_under(store, "generation_config.json", "generation", fault));
+    TENON_TRY(read_embedding_modules(store, fault));
 
     tenon_datum datum;
     for (size_t index = 0; index < TENON_COUNT(general_keys); index++) {

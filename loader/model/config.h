@@ -1,4 +1,4 @@
-/* A folder's config.json and generation_config.json, as keys. */
+/* A folder's config.json, generation_config.json and the settings of sentence-transformers, as keys. */
 #ifndef TENON_LOADER_MODEL_CONFIG_H
 #define TENON_LOADER_MODEL_CONFIG_H
 

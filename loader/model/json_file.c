@@ -10,7 +10,7 @@
 #define BYTE_ORDER_MARK 0xFEFF
 
 /* Beyond ASCII, JSON has only strings, so each unit can become an escape; pairs then join up by themselves. */
-static tenon_status parse_utf16(const char *path, const tenon_mapping *file, size_t high_byte, json_t **object,
+static tenon_status parse_utf16(const char *path, const tenon_mapping *file, size_t high_byte, size_t flags, json_t **object,
                                 tenon_fault *fault)
 {
     tenon_bytes text = {0};
@@ -23,7 +23,7 @@ static tenon_status parse_utf16(const char *path, const tenon_mapping *file, siz
     }
     const tenon_status status = text.failed
                                     ? tenon_fail_memory(fault, path)
-                                    : json_text_parse(path, tenon_bytes_string(&text), text.length, 0, object, fault);
+                                    : json_text_parse(path, tenon_bytes_string(&text), text.length, flags, object, fault);
     tenon_bytes_free(&text);
     return status;
 }
@@ -33,29 +33,29 @@ static bool starts_with(const tenon_mapping *file, const char *bytes, size_t cou
     return file->bytes >= count && memcmp(file->data, bytes, count) == 0;
 }
 
-static tenon_status parse_mapping(const char *path, const tenon_mapping *file, json_t **object, tenon_fault *fault)
+static tenon_status parse_mapping(const char *path, const tenon_mapping *file, size_t flags, json_t **object, tenon_fault *fault)
 {
     TENON_TRY(identify_placeholder(path, file, fault));
     if (starts_with(file, "\xFF\xFE\0\0", 4) || starts_with(file, "\0\0\xFE\xFF", 4))
         return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "save it as UTF-8", "%s is in UTF-32", path);
     if (starts_with(file, "\xFF\xFE", 2) || starts_with(file, "{\0", 2))
-        return parse_utf16(path, file, 1, object, fault);
+        return parse_utf16(path, file, 1, flags, object, fault);
     if (starts_with(file, "\xFE\xFF", 2) || starts_with(file, "\0{", 2))
-        return parse_utf16(path, file, 0, object, fault);
+        return parse_utf16(path, file, 0, flags, object, fault);
     const size_t start = starts_with(file, UTF8_MARK, strlen(UTF8_MARK)) ? strlen(UTF8_MARK) : 0;
-    return json_text_parse(path, (const char *)file->data + start, file->bytes - start, 0, object, fault);
+    return json_text_parse(path, (const char *)file->data + start, file->bytes - start, flags, object, fault);
 }
 
-static tenon_status parse_file(const char *path, json_t **object, tenon_fault *fault)
+static tenon_status parse_file(const char *path, size_t flags, json_t **object, tenon_fault *fault)
 {
     tenon_mapping file;
     TENON_TRY(tenon_map_file(path, &file, fault));
-    const tenon_status status = parse_mapping(path, &file, object, fault);
+    const tenon_status status = parse_mapping(path, &file, flags, object, fault);
     tenon_unmap_file(&file);
     return status;
 }
 
-tenon_status json_file_read(const char *folder, const char *name, json_t **object, tenon_fault *fault)
+static tenon_status read_in_folder(const char *folder, const char *name, size_t flags, json_t **object, tenon_fault *fault)
 {
     *object = NULL;
     tenon_arena arena = {0};
@@ -64,7 +64,17 @@ tenon_status json_file_read(const char *folder, const char *name, json_t **objec
     if (!path)
         status = tenon_fail_memory(fault, "a path");
     else if (tenon_path_kind(path) != TENON_PATH_MISSING)
-        status = parse_file(path, object, fault);
+        status = parse_file(path, flags, object, fault);
     tenon_arena_free(&arena);
     return status;
+}
+
+tenon_status json_file_read(const char *folder, const char *name, json_t **object, tenon_fault *fault)
+{
+    return read_in_folder(folder, name, 0, object, fault);
+}
+
+tenon_status json_file_read_any(const char *folder, const char *name, json_t **value, tenon_fault *fault)
+{
+    return read_in_folder(folder, name, JSON_DECODE_ANY, value, fault);
 }

@@ -10,4 +10,7 @@
  * `*object` is NULL and the result is TENON_OK. The caller owns the object. */
 tenon_status json_file_read(const char *folder, const char *name, json_t **object, tenon_fault *fault);
 
+/* The same for a file that may hold any value. */
+tenon_status json_file_read_any(const char *folder, const char *name, json_t **value, tenon_fault *fault);
+
 #endif

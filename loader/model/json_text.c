@@ -122,7 +122,7 @@ static tenon_status parse(const char *path, const struct mender *mender, size_t 
                           MOST_JSON_VALUES);
     json_error_t error = {0};
     json_t *value = json_loadb(mender->text, mender->length, flags | JSON_DECODE_ANY, &error);
-    if (json_is_object(value)) {
+    if (json_is_object(value) || (value && (flags & JSON_DECODE_ANY))) {
         *object = mender->has_nul ? json_nul_reveal(value) : json_incref(value);
         json_decref(value);
         return *object ? TENON_OK : tenon_fail_memory(fault, path);

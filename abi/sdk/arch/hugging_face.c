@@ -90,8 +90,20 @@ void tenon_translate_config(tenon_source *source, const char *architecture, cons
         tenon_set_flag(source, ".tied_output", true);
 }
 
+/* A base model, as embedding models are saved, has no output matrix whatever its configuration says. */
+static void excuse_missing_output(tenon_source *source)
+{
+    if (!tenon_find_tensor(source, "embed_tokens.weight") || tenon_find_tensor(source, "lm_head.weight") ||
+        tenon_flag_key(source, ".tied_output", true))
+        return;
+    tenon_set_flag(source, ".tied_output", true);
+    if (!tenon_has_key(source, "modules.0.type"))
+        tenon_notice(source->core, "the model was saved without lm_head: it can embed, but its logits mean nothing");
+}
+
 void tenon_translate_tensors(tenon_source *source, const tenon_rename *rules, size_t rule_count)
 {
+    excuse_missing_output(source);
     tenon_rename_tensors(source, prefixes, TENON_COUNT(prefixes));
     if (rule_count > 0)
         tenon_rename_tensors(source, rules, rule_count);

@@ -57,7 +57,7 @@ class Recipe:
     respell: Callable[[Json], None] | None = None  # Edits config.json into the form of published checkpoints.
 
     def make(self, case: Path) -> Checkpoint:
-        """Writes hf/, ids.txt and logits.f32. The logits are those of the folder as it is read back."""
+        """Writes hf/, ids.txt, logits.f32 and pooled.f32. The numbers are those of the folder as it is read back."""
         model_class = getattr(transformers, self.model_class)
         model = model_class(model_class.config_class(**copy.deepcopy(self.config)))
         randomise(model, case.name, self.shapers)

@@ -20,6 +20,17 @@ def logits(model: Model, ids: list[int]) -> Floats:
     return rows
 
 
+def hidden_states(model: Model, ids: list[int]) -> Floats:
+    with torch.no_grad():
+        rows: Floats = model.get_decoder()(input_ids=torch.tensor([ids]), use_cache=False).last_hidden_state[0].numpy()
+    return rows
+
+
+def record_pooled(model: Model, ids: list[int], folder: Path) -> None:
+    states = hidden_states(model, ids)
+    np.stack([states[-1], states.mean(axis=0), states[0]]).astype(np.dtype("<f4")).tofile(folder / "pooled.f32")
+
+
 def _near_ties(model: Model, ids: list[int]) -> list[int]:
     """The positions at which some layer's choice of experts is too close to call."""
     positions: set[int] = set()
@@ -59,3 +70,4 @@ def record(model: Model, folder: Path, length: int) -> None:
     ids = _choose_ids(model, folder.name, length)
     (folder / "ids.txt").write_text(",".join(map(str, ids)) + "\n", encoding="ascii")
     logits(model, ids).astype(np.dtype("<f4")).tofile(folder / "logits.f32")
+    record_pooled(model, ids, folder)
