@@ -140,8 +140,10 @@ tenon_status tenon_embed(tenon_context *context, const tenon_embed_input *inputs
     if (!context || (!inputs && input_count > 0) || !embeddings)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
-    struct reading reading = {.context = context, .embeddings = tenon_allocate(1, sizeof **embeddings), .fault = &fault};
-    tenon_status status = reading.embeddings ? read_options(&reading, options) : tenon_fail_memory(&fault, "embeddings");
+    struct reading reading = {
+        .context = context, .embeddings = tenon_allocate(1, sizeof **embeddings), .fault = &fault};
+    tenon_status status =
+        reading.embeddings ? read_options(&reading, options) : tenon_fail_memory(&fault, "embeddings");
     if (status == TENON_OK)
         status = read_inputs(&reading, inputs, input_count, stride);
     tenon_bytes_free(&reading.ids);

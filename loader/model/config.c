@@ -111,7 +111,8 @@ static tenon_status flatten(struct flattener *flattener, json_t *value, int dept
 }
 
 /* Releases `object`, which is NULL if the file is missing. */
-static tenon_status put_under(struct store *store, const char *file_name, json_t *object, const char *prefix, tenon_fault *fault)
+static tenon_status put_under(struct store *store, const char *file_name, json_t *object, const char *prefix,
+                              tenon_fault *fault)
 {
     if (!object)
         return TENON_OK;

@@ -10,8 +10,8 @@
 #define BYTE_ORDER_MARK 0xFEFF
 
 /* Beyond ASCII, JSON has only strings, so each unit can become an escape; pairs then join up by themselves. */
-static tenon_status parse_utf16(const char *path, const tenon_mapping *file, size_t high_byte, size_t flags, json_t **object,
-                                tenon_fault *fault)
+static tenon_status parse_utf16(const char *path, const tenon_mapping *file, size_t high_byte, size_t flags,
+                                json_t **object, tenon_fault *fault)
 {
     tenon_bytes text = {0};
     for (size_t at = 0; at + 1 < file->bytes && text.length <= MOST_JSON_BYTES && !text.failed; at += 2) {
@@ -21,9 +21,9 @@ static tenon_status parse_utf16(const char *path, const tenon_mapping *file, siz
         else if (at > 0 || unit != BYTE_ORDER_MARK)
             tenon_bytes_print(&text, "\\u%04x", unit);
     }
-    const tenon_status status = text.failed
-                                    ? tenon_fail_memory(fault, path)
-                                    : json_text_parse(path, tenon_bytes_string(&text), text.length, flags, object, fault);
+    const tenon_status status =
+        text.failed ? tenon_fail_memory(fault, path)
+                    : json_text_parse(path, tenon_bytes_string(&text), text.length, flags, object, fault);
     tenon_bytes_free(&text);
     return status;
 }
@@ -33,7 +33,8 @@ static bool starts_with(const tenon_mapping *file, const char *bytes, size_t cou
     return file->bytes >= count && memcmp(file->data, bytes, count) == 0;
 }
 
-static tenon_status parse_mapping(const char *path, const tenon_mapping *file, size_t flags, json_t **object, tenon_fault *fault)
+static tenon_status parse_mapping(const char *path, const tenon_mapping *file, size_t flags, json_t **object,
+                                  tenon_fault *fault)
 {
     TENON_TRY(identify_placeholder(path, file, fault));
     if (starts_with(file, "\xFF\xFE\0\0", 4) || starts_with(file, "\0\0\xFE\xFF", 4))
@@ -55,7 +56,8 @@ static tenon_status parse_file(const char *path, size_t flags, json_t **object, 
     return status;
 }
 
-static tenon_status read_in_folder(const char *folder, const char *name, size_t flags, json_t **object, tenon_fault *fault)
+static tenon_status read_in_folder(const char *folder, const char *name, size_t flags, json_t **object,
+                                   tenon_fault *fault)
 {
     *object = NULL;
     tenon_arena arena = {0};

@@ -11,8 +11,8 @@
 #define MOST_CHOICES_SHOWN 60
 
 const char *const companion_files[] = {
-    CONFIG_FILE,   "generation_config.json", TOKENIZER_FILE, TOKENIZER_CONFIG_FILE, "special_tokens_map.json",
-    TEMPLATE_FILE, "chat_template.json", "modules.json", "1_Pooling/config.json", NULL,
+    CONFIG_FILE,   "generation_config.json", TOKENIZER_FILE, TOKENIZER_CONFIG_FILE,   "special_tokens_map.json",
+    TEMPLATE_FILE, "chat_template.json",     "modules.json", "1_Pooling/config.json", NULL,
 };
 
 /* Small and good first. */
