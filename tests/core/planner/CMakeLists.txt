@@ -1,0 +1,5 @@
+add_executable(bench-memory ${PROJECT_SOURCE_DIR}/bench/memory.c)
+target_include_directories(bench-memory PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(bench-memory PRIVATE tenon)
+add_dependencies(bench-memory bundled_plugins)
+set_target_properties(bench-memory PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
