@@ -88,7 +88,9 @@ static tenon_status reopen_with_tokenizer(tenon_model *model, tenon_fault *fault
     TENON_TRY(source_open(NULL, source_path(model->source), &model->vocab.source, fault));
     tenon_source *source = model->vocab.source;
     source->core = model->source->core;
-    TENON_TRY(vocab_import(source, fault));
+    const tenon_status status = vocab_import(source, fault);
+    tenon_trim_heap();
+    TENON_TRY(status);
     source->core = NULL;
     TENON_TRY(architecture_translate(&model->vocab.arch, source, fault));
     source->core = model->source->core;

@@ -91,7 +91,8 @@ tenon_value declare_weight(tenon_graph *graph, const char *name, const tenon_sha
         return TENON_NONE;
     return add_weight(builder, (struct graph_weight){.tensor = tensor,
                                                      .type = widened ? tenon_type_by_id(TENON_TYPE_F32) : tensor->type,
-                                                     .shape = *shape});
+                                                     .shape = *shape,
+                                                     .is_small = widened});
 }
 
 tenon_value declare_constant(tenon_graph *graph, const float *numbers, const tenon_shape *shape)

@@ -108,6 +108,10 @@ static tenon_status run_transfer(const struct executor *executor, const struct t
 
 static tenon_status queue_step(const struct executor *executor, const struct step_work *work, tenon_fault *fault)
 {
+    const uint32_t token_count = work->step->rows[TENON_ROWS_TOKENS]->count;
+    for (struct sparse_table *table = executor->network->weights.open_tables; table; table = table->next)
+        TENON_TRY(sparse_table_fetch(table, work->inputs[INPUT_TOKENS], token_count, fault));
+
     const struct schedule *schedule = &executor->plan->schedule;
     for (uint32_t s = 0; s < schedule->stage_count; s++) {
         const struct stage *stage = &schedule->stages[s];

@@ -36,6 +36,7 @@ struct graph_weight {
     const tenon_tensor *tensor;
     const tenon_type *type; /* the tensor's, or F32 */
     tenon_shape shape;
+    bool is_small; /* neither a matrix nor a table of the file's: a norm or a bias, say */
     bool is_table; /* only looked up */
 };
 

@@ -3,6 +3,7 @@
 #define TENON_CORE_GRAPH_WEIGHTS_H
 
 #include "graph/placement.h"
+#include "graph/sparse_table.h"
 
 /* A weight that only one output needs is in that output's part, so that embedding text never loads the matrix that
  * makes the logits. */
@@ -12,8 +13,9 @@
 struct placed_weight {
     tenon_weight weight; /* first, so that one pointer serves as both */
     const tenon_tensor *tensor;
-    uint64_t owned_bytes; /* 0 if the backend borrows the mapping */
-    uint32_t outputs;     /* a bit for each that needs it */
+    struct sparse_table *sparse; /* for a borrowed table that only the tokens index */
+    uint64_t owned_bytes;        /* 0 if the backend borrows the mapping */
+    uint32_t outputs;            /* a bit for each that needs it */
     uint8_t device;
     uint8_t part;
     bool is_table; /* only looked up */
@@ -37,6 +39,7 @@ struct weights {
     uint32_t count;
     const tenon_weight **by_index[MOST_DEVICES]; /* by the graph's index; NULL where the device has no use for it */
     struct weight_part parts[PART_COUNT];
+    struct sparse_table *open_tables; /* a list */
 };
 
 struct load_progress {

@@ -167,6 +167,18 @@ static tenon_status load_parts(struct loading *loading, struct weights *weights,
     return TENON_OK;
 }
 
+static void open_tables(const struct loading *loading, struct weights *weights)
+{
+    for (uint32_t w = 0; w < weights->count; w++) {
+        struct placed_weight *placed = &weights->placed[w];
+        if (loading->parts[placed->part] && placed->sparse &&
+            sparse_table_open(placed->sparse, &placed->weight, loading->source)) {
+            placed->sparse->next = weights->open_tables;
+            weights->open_tables = placed->sparse;
+        }
+    }
+}
+
 tenon_status weights_load(struct weights *weights, uint32_t output, const tenon_source *source,
                           const struct devices *devices, const struct load_progress *progress, tenon_fault *fault)
 {
@@ -175,6 +187,8 @@ tenon_status weights_load(struct weights *weights, uint32_t output, const tenon_
     loading.parts[output] = !weights->parts[output].loaded;
     const tenon_status status = load_parts(&loading, weights, devices, fault);
     tenon_bytes_free(&loading.staging);
+    if (status == TENON_OK)
+        open_tables(&loading, weights);
     for (uint32_t p = 0; p < PART_COUNT; p++) {
         if (loading.parts[p] && status == TENON_OK)
             weights->parts[p].loaded = true;
@@ -202,6 +216,8 @@ void weights_free(struct weights *weights, const struct devices *devices)
 {
     for (uint32_t p = 0; p < PART_COUNT; p++)
         release_part(&weights->parts[p], devices);
+    for (struct sparse_table *table = weights->open_tables; table; table = table->next)
+        sparse_table_close(table);
     tenon_arena_free(&weights->arena);
     *weights = (struct weights){0};
 }

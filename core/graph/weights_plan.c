@@ -4,6 +4,7 @@
 #include "sdk/shape.h"
 #include "sdk/types/types.h"
 
+/* A small weight is never borrowed: reading it would make the file's pages around it resident too. */
 static struct placed_weight *add_weight(struct weights *weights, const struct graph_weight *declared, uint8_t device)
 {
     const tenon_tensor *tensor = declared->tensor;
@@ -13,7 +14,7 @@ static struct placed_weight *add_weight(struct weights *weights, const struct gr
                    .name = tensor->name,
                    .type = declared->type,
                    .shape = declared->shape,
-                   .mapped = declared->type->id == tensor->type->id ? tensor->data : NULL},
+                   .mapped = declared->is_small ? NULL : tensor->data},
         .tensor = tensor,
         .device = device,
         .is_table = declared->is_table,
@@ -91,6 +92,14 @@ static uint8_t part_for(const struct graph *graph, uint32_t outputs)
     return COMMON_PART;
 }
 
+static bool is_indexed_by_tokens(const struct placed_weight *placed)
+{
+    bool is_indexed = placed->is_table;
+    for (uint32_t i = 0; i < placed->weight.use_count && is_indexed; i++)
+        is_indexed = placed->weight.uses[i]->inputs[1]->index == INPUT_TOKENS;
+    return is_indexed;
+}
+
 static tenon_status plan_weight(struct weights *weights, struct placed_weight *placed, const struct device *device,
                                 tenon_fault *fault)
 {
@@ -122,6 +131,11 @@ tenon_status weights_plan(struct weights *weights, const struct graph *graph, co
         const struct device *device = &devices->list[placed->device];
         placed->part = part_for(graph, placed->outputs);
         TENON_TRY(device_blame(device, plan_weight(weights, placed, device, fault), fault));
+        if (placed->owned_bytes > 0 || !is_indexed_by_tokens(placed))
+            continue;
+        placed->sparse = tenon_arena_allocate(&weights->arena, 1, sizeof *placed->sparse);
+        if (!placed->sparse)
+            return tenon_fail_memory(fault, "the list of weights");
     }
     return TENON_OK;
 }

@@ -109,6 +109,12 @@ void source_release_pages(const tenon_source *source, const void *start, uint64_
         tenon_mapping_release(&file->mapping, offset, bytes);
 }
 
+bool source_open_reader(const tenon_source *source, const void *address, tenon_reader *reader, uint64_t *offset)
+{
+    const struct stored_file *file = store_file_holding(store_of(source), address, offset);
+    return file && tenon_reader_open(reader, file->path, &file->mapping);
+}
+
 static bool key_says(const struct store *store, const char *key, const char *text)
 {
     tenon_datum datum;

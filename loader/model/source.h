@@ -6,6 +6,8 @@
 
 #include <tenon/plugin/source.h>
 
+#include "sdk/os/file.h"
+
 /* Opens a GGUF file with its shards, or a safetensors folder. Reads headers only. Keeps `core`, which may be
  * NULL. A folder's tokenizer is left to vocab_import(), since not every caller wants it. */
 tenon_status source_open(const tenon_core *core, const char *path, tenon_source **source, tenon_fault *fault);
@@ -30,6 +32,9 @@ bool source_has_tensor(const tenon_source *source, const char *name);
 
 /* Lets these bytes leave resident memory; they return when read. Does nothing outside the source's mappings. */
 void source_release_pages(const tenon_source *source, const void *start, uint64_t bytes);
+
+/* Opens the file that is mapped at `address`, and tells where in it that is. False if there is none, or no longer. */
+bool source_open_reader(const tenon_source *source, const void *address, tenon_reader *reader, uint64_t *offset);
 
 /* Refuses a source that is sound but no model to run: an adapter, a projector, an importance matrix, a vocabulary
  * alone, or one that names no architecture. */

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "sdk/checked.h"
+#include "sdk/os/pages.h"
 
 static tenon_status fail_with_errno(tenon_fault *fault, const char *action, const char *path)
 {
@@ -110,7 +111,8 @@ static tenon_status map_descriptor(int descriptor, const char *path, tenon_mappi
     void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (data == MAP_FAILED)
         return fail_with_errno(fault, "map", path);
-    *mapping = (tenon_mapping){.data = data, .bytes = (uint64_t)status.st_size};
+    *mapping = (tenon_mapping){
+        .data = data, .bytes = (uint64_t)status.st_size, .device = status.st_dev, .inode = status.st_ino};
     return TENON_OK;
 }
 
@@ -138,10 +140,43 @@ bool tenon_mapping_holds(const tenon_mapping *mapping, const void *address, uint
     return *offset < mapping->bytes;
 }
 
+/* Reading one byte can map the whole huge page around it. */
 void tenon_mapping_release(const tenon_mapping *mapping, uint64_t offset, uint64_t bytes)
 {
-    const uint64_t start = offset - offset % (uint64_t)sysconf(_SC_PAGESIZE);
-    const uint64_t end = tenon_min(tenon_sum(offset, bytes), mapping->bytes);
+    const uint64_t start = offset - offset % TENON_HUGE_PAGE_BYTES;
+    const uint64_t end = tenon_min(tenon_round_up(tenon_sum(offset, bytes), TENON_HUGE_PAGE_BYTES), mapping->bytes);
     if (offset < end)
         madvise((void *)(mapping->data + start), end - start, MADV_DONTNEED);
+}
+
+bool tenon_reader_open(tenon_reader *reader, const char *path, const tenon_mapping *mapping)
+{
+    *reader = (tenon_reader){.path = path, .descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    if (reader->descriptor < 0)
+        return false;
+    struct stat status;
+    if (fstat(reader->descriptor, &status) == 0 && status.st_dev == mapping->device && status.st_ino == mapping->inode)
+        return true;
+    tenon_reader_close(reader);
+    return false;
+}
+
+tenon_status tenon_reader_read(const tenon_reader *reader, uint64_t offset, void *to, uint64_t bytes,
+                               tenon_fault *fault)
+{
+    for (uint64_t done = 0; done < bytes;) {
+        const ssize_t count = pread(reader->descriptor, (char *)to + done, bytes - done, (off_t)(offset + done));
+        if (count == 0)
+            return tenon_fail(fault, TENON_ERR_IO, "leave a model's files alone while it is open",
+                              "%s has become shorter since it was opened", reader->path);
+        if (count < 0 && errno != EINTR)
+            return fail_with_errno(fault, "read", reader->path);
+        done += count > 0 ? (uint64_t)count : 0;
+    }
+    return TENON_OK;
+}
+
+void tenon_reader_close(const tenon_reader *reader)
+{
+    close(reader->descriptor);
 }

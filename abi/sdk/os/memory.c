@@ -1,5 +1,6 @@
 #include "sdk/os/memory.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "sdk/checked.h"
@@ -22,4 +23,11 @@ void *tenon_reallocate(void *memory, uint64_t count, uint64_t item_bytes)
 void tenon_free(void *memory)
 {
     free(memory);
+}
+
+void tenon_trim_heap(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

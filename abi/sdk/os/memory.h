@@ -12,4 +12,7 @@ void *tenon_reallocate(void *memory, uint64_t count, uint64_t item_bytes);
 
 void tenon_free(void *memory);
 
+/* Gives freed memory back to the system, which the C library does not do for many small blocks. */
+void tenon_trim_heap(void);
+
 #endif

@@ -9,6 +9,12 @@
 /* Zeros, or NULL. A block of a huge page or more is aligned to one, and asks for huge pages. */
 void *tenon_map_pages(uint64_t bytes);
 
+/* The same for a block of which little will be touched: it has small pages, and no memory is promised for it. */
+void *tenon_map_sparse_pages(uint64_t bytes);
+
+/* Makes a whole block zeros that cost nothing again. */
+void tenon_clear_pages(void *pages, uint64_t bytes);
+
 /* `bytes` is what was asked for. Accepts NULL. */
 void tenon_unmap_pages(void *pages, uint64_t bytes);
 

@@ -23,7 +23,8 @@ typedef struct tenon_weight {
     const tenon_node *const *uses;
 
     /* The bytes in the file's order, maybe unaligned, for as long as the model lives. NULL if they have
-     * to be made, which rules out borrowing. */
+     * to be made or are too few to borrow. Of a borrowed table, only the rows that a step looks up are valid, at the
+     * address that compile() sees here. */
     const void *mapped;
 
     uint64_t layout;      /* what plan_weight() chose; means nothing to the core */
