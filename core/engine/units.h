@@ -7,8 +7,8 @@
 /* The state with this index, or NULL if no node uses it. */
 const tenon_state *units_state(const tenon_context *context, uint32_t index);
 
-/* For a page_copier whose user is the context. */
-tenon_status units_copy_page(void *context, uint32_t group, uint32_t to, uint32_t from, tenon_fault *fault);
+/* For a page_copier: `user` is the context. */
+tenon_status units_copy_page(void *user, uint32_t group, uint32_t to, uint32_t from, tenon_fault *fault);
 
 /* Host memory for any one unit, in both layouts. */
 struct unit_room {
