@@ -2,14 +2,32 @@
 
 #include "text/chat/parts.h"
 
-static tenon_status encode(const struct chat *chat, json_t *request, tenon_bytes *ids, tenon_fault *fault)
+static tenon_status read_ids(const json_t *list, uint32_t logit_count, tenon_bytes *ids, tenon_fault *fault)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        const json_int_t value = json_is_integer(item) ? json_integer_value(item) : -1;
+        if (value < 0 || value >= logit_count)
+            return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "prompt[%zu] must be a token id from 0 to %u", i,
+                              logit_count - 1);
+        const int32_t id = (int32_t)value;
+        if (!tenon_bytes_append(ids, &id, sizeof id))
+            return tenon_fail_memory(fault, "a prompt");
+    }
+    return TENON_OK;
+}
+
+static tenon_status encode(const struct chat *chat, json_t *request, const struct prompt_room *room, tenon_bytes *ids,
+                           tenon_fault *fault)
 {
     struct encode_request encoding = {.match_control = true, .add_bos = true};
     const json_t *raw = chat_field(request, "prompt");
     if (!raw == !chat_field(request, "messages"))
         return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "a request needs either \"messages\" or \"prompt\"");
+    if (json_is_array(raw))
+        return read_ids(raw, room->logit_count, ids, fault);
     if (raw && !json_is_string(raw))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"prompt\" must be a string");
+        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"prompt\" must be a string or a list of token ids");
     if (raw) {
         encoding.text = json_string_value(raw);
         encoding.length = json_string_length(raw);
@@ -31,7 +49,7 @@ static tenon_status encode(const struct chat *chat, json_t *request, tenon_bytes
 tenon_status chat_prompt_make(const struct chat *chat, json_t *request, const struct prompt_room *room,
                               struct chat_prompt *prompt, tenon_fault *fault)
 {
-    TENON_TRY(encode(chat, request, &prompt->id_bytes, fault));
+    TENON_TRY(encode(chat, request, room, &prompt->id_bytes, fault));
     const size_t count = prompt->id_bytes.length / sizeof(int32_t);
     if (count == 0)
         return tenon_fail(fault, TENON_ERR_INVALID, "give some text", "the prompt is empty");
