@@ -6,6 +6,7 @@
 #include "sdk/os/memory.h"
 #include "sdk/utf8.h"
 #include "text/chat/parts.h"
+#include "text/chat/stops.h"
 
 struct answer {
     const struct chat *chat;
@@ -14,6 +15,8 @@ struct answer {
     uint32_t finish;
     tenon_bytes held; /* decoded, but not yet handed over */
     tenon_bytes text;
+    tenon_bytes ready;
+    struct stops stops;
 };
 
 tenon_status answer_create(const struct chat *chat, json_t *request, const struct chat_prompt *prompt,
@@ -26,7 +29,7 @@ tenon_status answer_create(const struct chat *chat, json_t *request, const struc
     (*answer)->chat = chat;
     (*answer)->options = *options;
     (*answer)->text_flags = chat_field(request, "prompt") ? TENON_TEXT_CONTINUATION : 0;
-    return TENON_OK;
+    return stops_read(&(*answer)->stops, chat_field(request, "stop"), fault);
 }
 
 void answer_free(struct answer *answer)
@@ -35,6 +38,8 @@ void answer_free(struct answer *answer)
         return;
     tenon_bytes_free(&answer->held);
     tenon_bytes_free(&answer->text);
+    tenon_bytes_free(&answer->ready);
+    stops_free(&answer->stops);
     tenon_free(answer);
 }
 
@@ -45,10 +50,10 @@ tenon_status answer_allowed(struct answer *answer, const uint64_t **allowed, ten
     return TENON_OK;
 }
 
-static tenon_status hand_over(struct answer *answer, bool is_last, tenon_fault *fault)
+static tenon_status hand_over(struct answer *answer, bool is_last, bool cancelled, tenon_fault *fault)
 {
     tenon_bytes *held = &answer->held;
-    const size_t unfinished = is_last ? 0 : tenon_utf8_unfinished_length(held->data, held->length);
+    const size_t unfinished = is_last && !cancelled ? 0 : tenon_utf8_unfinished_length(held->data, held->length);
     const size_t ready = held->length - unfinished;
     tenon_bytes_truncate(&answer->text, 0);
     if (!tenon_bytes_append_utf8(&answer->text, held->data, ready))
@@ -56,7 +61,13 @@ static tenon_status hand_over(struct answer *answer, bool is_last, tenon_fault *
     for (size_t i = 0; i < unfinished; i++)
         held->data[i] = held->data[ready + i];
     tenon_bytes_truncate(held, unfinished);
-    const struct answer_piece piece = {TENON_EVENT_TEXT, answer->text.data, answer->text.length, ""};
+    tenon_bytes_truncate(&answer->ready, 0);
+    if (!stops_take(&answer->stops, answer->text.data, answer->text.length, &answer->ready) ||
+        (is_last && !answer->stops.found && !stops_release(&answer->stops, &answer->ready)))
+        return tenon_fail_memory(fault, "the reply's text");
+    if (answer->stops.found)
+        answer->finish = TENON_FINISH_STOP_STRING;
+    const struct answer_piece piece = {TENON_EVENT_TEXT, answer->ready.data, answer->ready.length, ""};
     return piece.length > 0 ? answer->options.receive(answer->options.receiver, &piece, fault) : TENON_OK;
 }
 
@@ -68,12 +79,12 @@ tenon_status answer_take(struct answer *answer, int32_t token, tenon_fault *faul
     else if ((uint32_t)token < tokenizer_size(tokenizer))
         TENON_TRY(tokenizer_decode(tokenizer, &token, 1, answer->text_flags, &answer->held, fault));
     answer->text_flags = TENON_TEXT_CONTINUATION;
-    return hand_over(answer, answer->finish != 0, fault);
+    return hand_over(answer, answer->finish != 0, false, fault);
 }
 
 tenon_status answer_end(struct answer *answer, bool cancelled, tenon_fault *fault)
 {
-    return hand_over(answer, !cancelled, fault);
+    return answer->finish ? TENON_OK : hand_over(answer, true, cancelled, fault);
 }
 
 uint32_t answer_finish(const struct answer *answer)
@@ -83,7 +94,7 @@ uint32_t answer_finish(const struct answer *answer)
 
 const char *answer_stop_string(const struct answer *answer, size_t *length)
 {
-    (void)answer;
-    *length = 0;
-    return "";
+    const struct stop *found = answer->stops.found;
+    *length = found ? found->length : 0;
+    return found ? found->text : "";
 }

@@ -7,7 +7,7 @@
 #include "sdk/os/memory.h"
 
 const char *const chat_fields[] = {
-    "messages", "prompt", "tools", "chat_template_kwargs", "reasoning_effort", "add_generation_prompt", NULL,
+    "messages", "prompt", "tools", "chat_template_kwargs", "reasoning_effort", "add_generation_prompt", "stop", NULL,
 };
 
 static tenon_status spell(const struct tokenizer *tokenizer, int32_t id, tenon_bytes *text, tenon_fault *fault)
