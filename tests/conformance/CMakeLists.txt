@@ -3,7 +3,7 @@ if(NOT TARGET tenon-conformance)
 endif()
 
 # A processor that lacks an instruction set would run a lower one, so the program is told which to expect.
-foreach(isa portable avx2)
+foreach(isa portable avx2 avxvnni avx512 neon dotprod i8mm)
     add_test(NAME conformance-cpu-${isa}
              COMMAND tenon-conformance $<TARGET_FILE:backend-cpu> cpu --described "${isa} kernels")
     set_tests_properties(conformance-cpu-${isa} PROPERTIES ENVIRONMENT TENON_CPU_ISA=${isa} SKIP_RETURN_CODE 77)

@@ -1,4 +1,4 @@
-/* test-cpu-kernels [--time] [NAME]: runs the cases whose names contain NAME. */
+/* test-cpu-kernels [--time] [--set SET] [NAME]: runs the cases whose names contain NAME, for one set or all. */
 #include "harness.h"
 
 #include <float.h>
@@ -166,11 +166,22 @@ static bool check_case(const struct kernel_case *kernel, enum isa isa)
     return true;
 }
 
-static void time_case(const struct kernel_case *kernel)
+struct request {
+    const char *name;
+    const char *set; /* NULL for all */
+    bool timed;
+};
+
+static bool is_requested(const struct request *request, enum isa isa)
+{
+    return !request->set || strcmp(request->set, isa_name(isa)) == 0;
+}
+
+static void time_case(const struct kernel_case *kernel, const struct request *request)
 {
     printf("%-36s", kernel->name);
     for (enum isa isa = ISA_PORTABLE; isa < ISA_COUNT; isa++) {
-        if (!isa_runs(isa))
+        if (!isa_runs(isa) || !is_requested(request, isa))
             continue;
         struct ledger ledger = run_case(kernel, (struct trial){.isa = isa, .timed = true});
         printf("  %s %7.2f G/s", isa_name(isa), ledger.best_rate);
@@ -179,29 +190,47 @@ static void time_case(const struct kernel_case *kernel)
     printf("\n");
 }
 
+static struct request parse(int argc, char **argv)
+{
+    struct request request = {.name = ""};
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--time") == 0)
+            request.timed = true;
+        else if (strcmp(argv[i], "--set") == 0 && i + 1 < argc)
+            request.set = argv[++i];
+        else
+            request.name = argv[i];
+    }
+    return request;
+}
+
 int main(int argc, char **argv)
 {
     static const struct kernel_case *const lists[] = {vector_cases, matmul_cases};
-    const bool timed = argc > 1 && strcmp(argv[1], "--time") == 0;
-    const char *wanted = argc > 1 + timed ? argv[1 + timed] : "";
+    const struct request request = parse(argc, argv);
+    for (enum isa isa = ISA_PORTABLE; isa < ISA_COUNT; isa++) {
+        if (is_requested(&request, isa) && !isa_runs(isa))
+            printf("skipped %s: this processor lacks it\n", isa_name(isa));
+    }
 
     unsigned checked = 0;
     unsigned failed = 0;
     for (size_t i = 0; i < TENON_COUNT(lists); i++) {
         for (const struct kernel_case *kernel = lists[i]; kernel->name; kernel++) {
-            if (!strstr(kernel->name, wanted))
+            if (!strstr(kernel->name, request.name))
                 continue;
             for (enum isa isa = ISA_PORTABLE + 1; isa < ISA_COUNT; isa++) {
-                checked += isa_runs(isa);
-                failed += isa_runs(isa) && !check_case(kernel, isa);
+                const bool is_checked = is_requested(&request, isa) && isa_runs(isa);
+                checked += is_checked;
+                failed += is_checked && !check_case(kernel, isa);
             }
-            if (timed)
-                time_case(kernel);
+            if (request.timed)
+                time_case(kernel, &request);
         }
     }
 
     if (checked == 0) {
-        printf("skipped: no such kernel, or none but the portable ones on this processor\n");
+        printf("skipped: no such kernel, or no such set on this processor\n");
         return EXIT_SKIPPED;
     }
     printf("%u passed, %u failed\n", checked - failed, failed);
