@@ -2,15 +2,10 @@
 
 #include <stdio.h>
 
+#include "template.h"
+
 /* A divisor that leaves a pair of elements still. */
 #define NEVER_TURNS 1e30F
-
-static const char default_template[] = TENON_TEMPLATE_WITHOUT_TOOLS
-    "{{ bos_token }}{% for message in messages %}"
-    "{{ '<|turn>' + {'assistant': 'model', 'developer': 'system'}.get(message.role, message.role) + '\\n' }}"
-    "{{ (message.content + '') | trim + '<turn|>\\n' }}"
-    "{% endfor %}"
-    "{% if add_generation_prompt %}{{ '<|turn>model\\n' }}{% endif %}";
 
 /* Published files type <eos> as a normal token, and <|tool_response>, where the model waits, as a printable one. */
 static const char *const stop_tokens[] = {"<eos>", "<turn|>", "<|tool_response>"};

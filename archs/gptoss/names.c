@@ -4,22 +4,10 @@
 
 #include "sdk/tensor.h"
 #include "sdk/types/types.h"
+#include "template.h"
 
 #define MXFP4_BLOCK_WEIGHTS 32
 #define MXFP4_NIBBLE_BYTES 16
-
-static const char default_template[] = TENON_TEMPLATE_WITHOUT_TOOLS
-    "{{ '<|start|>system<|message|>You are ChatGPT, a large language model trained by OpenAI.\\n' }}"
-    "{{ 'Knowledge cutoff: 2024-06\\nCurrent date: ' + strftime_now('%Y-%m-%d') }}"
-    "{{ '\\n\\nReasoning: ' + reasoning_effort | default('medium') + '\\n\\n' }}"
-    "# Valid channels: analysis, commentary, final. Channel must be included for every message.<|end|>"
-    "{% for message in messages %}"
-    "{% if message.role in ('system', 'developer') %}{{ '<|start|>developer<|message|># Instructions\\n\\n' }}"
-    "{% elif message.role == 'assistant' %}<|start|>assistant<|channel|>final<|message|>"
-    "{% else %}<|start|>user<|message|>{% endif %}"
-    "{{ message.content + '<|end|>' }}"
-    "{% endfor %}"
-    "{% if add_generation_prompt %}<|start|>assistant{% endif %}";
 
 /* One reply is several messages, and these are what tells them apart. */
 static const char *const visible_tokens[] = {"<|start|>", "<|end|>", "<|channel|>", "<|message|>", "<|constrain|>"};

@@ -1,21 +1,9 @@
 #include "names.h"
 
+#include "sdk/arch/chatml.h"
+#include "template.h"
+
 #define LLAMA3_EOT_ID 128009
-
-static const char llama3_template[] = TENON_TEMPLATE_WITHOUT_TOOLS
-    "{{ bos_token }}{% for message in messages %}"
-    "{{ '<|start_header_id|>' + message.role + '<|end_header_id|>\\n\\n' + (message.content + '') | trim }}<|eot_id|>"
-    "{% endfor %}"
-    "{% if add_generation_prompt %}{{ '<|start_header_id|>assistant<|end_header_id|>\\n\\n' }}{% endif %}";
-
-static const char llama2_template[] =
-    TENON_TEMPLATE_WITHOUT_TOOLS "{% set pending = namespace(system='') %}{% for message in messages %}"
-                                 "{% if message.role == 'system' %}"
-                                 "{% set pending.system = '<<SYS>>\\n' + message.content + '\\n<</SYS>>\\n\\n' %}"
-                                 "{% elif message.role == 'assistant' %}{{ ' ' + message.content + eos_token }}"
-                                 "{% else %}{{ bos_token + '[INST] ' + pending.system + message.content + ' [/INST]' }}"
-                                 "{% set pending.system = '' %}"
-                                 "{% endif %}{% endfor %}";
 
 static const tenon_rename mixtral_tensors[] = {
     {"blk.#.block_sparse_moe.gate.*", "blk.#.ffn_gate_inp.*"},

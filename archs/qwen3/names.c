@@ -1,5 +1,7 @@
 #include "names.h"
 
+#include "sdk/arch/chatml.h"
+
 static void translate_hugging_face(tenon_source *source)
 {
     const bool has_experts = tenon_key_is(source, "config.model_type", "qwen3_moe");

@@ -1,9 +1,6 @@
 #include "names.h"
 
-/* The prompt opens the reasoning, so a reply shows only its end. */
-static const char default_template[] =
-    TENON_CHATML_TURNS "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n<think>\\n' }}"
-                       "{% if enable_thinking is false %}{{ '\\n</think>\\n\\n' }}{% endif %}{% endif %}";
+#include "template.h"
 
 static const tenon_rename hugging_face_keys[] = {
     {"config.full_attention_interval", ".full_attention_interval"},

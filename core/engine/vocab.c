@@ -133,12 +133,6 @@ tenon_status tenon_detokenize(const tenon_vocab *vocab, const int32_t *ids, uint
     return conclude(status, &fault, error);
 }
 
-tenon_status vocab_render(const tenon_vocab *vocab, const char *source, size_t source_length, json_t *request,
-                          struct prompt *prompt, tenon_fault *fault)
-{
-    return chat_render(vocab ? vocab->chat : NULL, source, source_length, request, prompt, fault);
-}
-
 tenon_status tenon_render_prompt(const tenon_vocab *vocab, const char *source, uint64_t source_len, const char *request,
                                  uint64_t request_len, tenon_text **prompt, tenon_error **error)
 {
@@ -150,7 +144,7 @@ tenon_status tenon_render_prompt(const tenon_vocab *vocab, const char *source, u
     struct prompt rendered = {0};
     tenon_status status = request_parse(request, request_len, &json, &fault);
     if (status == TENON_OK)
-        status = vocab_render(vocab, source, source_len, json, &rendered, &fault);
+        status = chat_render(vocab ? vocab->chat : NULL, source, source_len, json, &rendered, &fault);
     if (status == TENON_OK)
         status = text_from_bytes(&rendered.text, prompt, &fault);
     prompt_free(&rendered);

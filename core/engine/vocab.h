@@ -21,9 +21,4 @@ tenon_status vocab_complete(tenon_vocab *vocab, tenon_fault *fault);
 /* Frees what vocab_complete() made, also after its failure. */
 void vocab_release(tenon_vocab *vocab);
 
-/* Renders `request` with the Jinja text `source`, or for NULL with the vocabulary's own template.
- * `vocab` may be NULL if `source` is not. */
-tenon_status vocab_render(const tenon_vocab *vocab, const char *source, size_t source_length, json_t *request,
-                          struct prompt *prompt, tenon_fault *fault);
-
 #endif

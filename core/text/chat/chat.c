@@ -7,7 +7,8 @@
 #include "sdk/os/memory.h"
 
 const char *const chat_fields[] = {
-    "messages", "prompt", "tools", "chat_template_kwargs", "reasoning_effort", "add_generation_prompt", "stop", NULL,
+    "messages", "prompt", "tools", "chat_template_kwargs", "reasoning_effort", "add_generation_prompt",
+    "truncate", "stop",   NULL,
 };
 
 static tenon_status spell(const struct tokenizer *tokenizer, int32_t id, tenon_bytes *text, tenon_fault *fault)
@@ -74,15 +75,19 @@ static tenon_status find_template(const struct chat *chat, const json_t *request
     return TENON_OK;
 }
 
+tenon_status chat_choose_template(const struct chat *chat, const json_t *request, struct chat_template *chat_template,
+                                  tenon_fault *fault)
+{
+    chat_template->bos_token = tenon_bytes_string(&chat->bos);
+    chat_template->eos_token = tenon_bytes_string(&chat->eos);
+    return chat_template->source ? TENON_OK : find_template(chat, request, chat_template, fault);
+}
+
 tenon_status chat_render(const struct chat *chat, const char *source, size_t source_length, json_t *request,
                          struct prompt *prompt, tenon_fault *fault)
 {
     struct chat_template chat_template = {.source = source, .source_length = source_length};
-    if (chat && !source)
-        TENON_TRY(find_template(chat, request, &chat_template, fault));
-    if (chat) {
-        chat_template.bos_token = tenon_bytes_string(&chat->bos);
-        chat_template.eos_token = tenon_bytes_string(&chat->eos);
-    }
+    if (chat)
+        TENON_TRY(chat_choose_template(chat, request, &chat_template, fault));
     return prompt_render(&chat_template, request, prompt, fault);
 }

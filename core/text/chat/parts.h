@@ -12,6 +12,10 @@ struct chat {
     tenon_bytes bos, eos; /* as they are spelled */
 };
 
+/* Fills in BOS and EOS, and the source for this request unless `chat_template` has one. */
+tenon_status chat_choose_template(const struct chat *chat, const json_t *request, struct chat_template *chat_template,
+                                  tenon_fault *fault);
+
 /* NULL if the field is absent or null. */
 static inline json_t *chat_field(const json_t *object, const char *name)
 {

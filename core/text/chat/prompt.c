@@ -1,6 +1,27 @@
 #include "text/chat/prompt.h"
 
+#include <string.h>
+
+#include "sdk/checked.h"
+#include "text/chat/conversation.h"
+#include "text/chat/messages.h"
 #include "text/chat/parts.h"
+
+struct making {
+    const struct tokenizer *tokenizer;
+    const struct prompt_room *room;
+    bool may_cut;
+    size_t limit; /* what cutting aims for */
+    size_t whole_count;
+    struct conversation conversation;
+    struct chat_prompt *prompt;
+    tenon_fault *fault;
+};
+
+static size_t count_of(const tenon_bytes *ids)
+{
+    return ids->length / sizeof(int32_t);
+}
 
 static tenon_status read_ids(const json_t *list, uint32_t logit_count, tenon_bytes *ids, tenon_fault *fault)
 {
@@ -17,49 +38,166 @@ static tenon_status read_ids(const json_t *list, uint32_t logit_count, tenon_byt
     return TENON_OK;
 }
 
-static tenon_status encode(const struct chat *chat, json_t *request, const struct prompt_room *room, tenon_bytes *ids,
-                           tenon_fault *fault)
+/* Keeps a leading BOS, and the end. */
+static void cut_start(const struct making *making, tenon_bytes *bytes)
 {
-    struct encode_request encoding = {.match_control = true, .add_bos = true};
-    const json_t *raw = chat_field(request, "prompt");
-    if (!raw == !chat_field(request, "messages"))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "a request needs either \"messages\" or \"prompt\"");
-    if (json_is_array(raw))
-        return read_ids(raw, room->logit_count, ids, fault);
-    if (raw && !json_is_string(raw))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"prompt\" must be a string or a list of token ids");
-    if (raw) {
-        encoding.text = json_string_value(raw);
-        encoding.length = json_string_length(raw);
-        return tokenizer_encode(chat->tokenizer, &encoding, ids, fault);
-    }
+    int32_t *ids = (int32_t *)bytes->data;
+    const size_t head = making->limit > 1 && ids[0] == tokenizer_bos(making->tokenizer) ? 1 : 0;
+    const size_t tail = making->limit - head;
+    memmove(ids + head, ids + count_of(bytes) - tail, tail * sizeof *ids);
+    tenon_bytes_truncate(bytes, making->limit * sizeof *ids);
+}
+
+static tenon_status make_from_raw(struct making *making, const json_t *raw)
+{
+    tenon_bytes *ids = &making->prompt->id_bytes;
+    const struct encode_request encoding = {
+        .text = json_string_value(raw), .length = json_string_length(raw), .match_control = true, .add_bos = true};
+    if (json_is_string(raw))
+        TENON_TRY(tokenizer_encode(making->tokenizer, &encoding, ids, making->fault));
+    else if (json_is_array(raw))
+        TENON_TRY(read_ids(raw, making->room->logit_count, ids, making->fault));
+    else
+        return tenon_fail(making->fault, TENON_ERR_INVALID, CHAT_REMEDY,
+                          "\"prompt\" must be a string or a list of token ids");
+    making->whole_count = count_of(ids);
+    if (making->may_cut && making->whole_count > making->limit)
+        cut_start(making, ids);
+    making->prompt->history_tokens = UINT32_MAX;
+    return TENON_OK;
+}
+
+/* Replaces `ids` with the chat from message `first` on. */
+static tenon_status encode_chat(struct making *making, size_t first, bool adds_generation_prompt, tenon_bytes *ids)
+{
     struct prompt prompt = {0};
-    tenon_status status = chat_render(chat, NULL, 0, request, &prompt, fault);
-    if (status == TENON_OK) {
-        encoding.text = tenon_bytes_string(&prompt.text);
-        encoding.length = prompt.text.length;
-        encoding.literal = (const struct span *)prompt.literal.data;
-        encoding.literal_count = prompt.literal.length / sizeof *encoding.literal;
-        status = tokenizer_encode(chat->tokenizer, &encoding, ids, fault);
-    }
+    tenon_status status =
+        conversation_render(&making->conversation, first, adds_generation_prompt, &prompt, making->fault);
+    const struct encode_request encoding = {
+        .text = tenon_bytes_string(&prompt.text),
+        .length = prompt.text.length,
+        .match_control = true,
+        .add_bos = true,
+        .omit_eos = true,
+        .literal = spans_in(&prompt.literal),
+        .plain = spans_in(&prompt.plain),
+    };
+    tenon_bytes_truncate(ids, 0);
+    if (status == TENON_OK)
+        status = tokenizer_encode(making->tokenizer, &encoding, ids, making->fault);
     prompt_free(&prompt);
     return status;
+}
+
+/* The message that starts the last `turns` turns, or 0 if the chat has no more than that. A user starts a turn. */
+static size_t start_of_last_turns(const json_t *messages, size_t turns)
+{
+    size_t start = json_array_size(messages);
+    while (start > 0 && turns > 0)
+        turns -= message_has_role(json_array_get(messages, --start), "user");
+    return start;
+}
+
+/* Keeps as many turns as the limit allows, and at least one. Their number is doubled and then bisected, so that no
+ * trial is much longer than the context, however long the chat. */
+static tenon_status drop_oldest_turns(struct making *making, size_t *first)
+{
+    const json_t *messages = making->conversation.messages;
+    const bool adds_generation_prompt = making->conversation.adds_generation_prompt;
+    tenon_bytes *ids = &making->prompt->id_bytes;
+    size_t kept = 1;
+    for (size_t too_many = SIZE_MAX; kept + 1 < too_many;) {
+        const size_t turns = too_many == SIZE_MAX ? 2 * kept : kept + (too_many - kept) / 2;
+        const size_t start = start_of_last_turns(messages, turns);
+        if (start > 0)
+            TENON_TRY(encode_chat(making, start, adds_generation_prompt, ids));
+        if (start > 0 && count_of(ids) <= making->limit)
+            kept = turns;
+        else
+            too_many = turns;
+    }
+    *first = start_of_last_turns(messages, kept);
+    return encode_chat(making, *first, adds_generation_prompt, ids);
+}
+
+/* What the prompt shares with the chat alone. A template that can't render that leaves the count at its most. */
+static tenon_status measure_history(struct making *making, size_t first)
+{
+    struct chat_prompt *prompt = making->prompt;
+    prompt->history_tokens = UINT32_MAX;
+    if (!making->conversation.adds_generation_prompt || count_of(&prompt->id_bytes) >= making->room->context_length)
+        return TENON_OK;
+    tenon_bytes history = {0};
+    const tenon_status status = encode_chat(making, first, false, &history);
+    const size_t most = tenon_min(count_of(&history), count_of(&prompt->id_bytes));
+    uint32_t shared = 0;
+    while (shared < most && ((int32_t *)history.data)[shared] == ((int32_t *)prompt->id_bytes.data)[shared])
+        shared++;
+    tenon_bytes_free(&history);
+    if (status == TENON_OK)
+        prompt->history_tokens = shared;
+    return status == TENON_ERR_NO_MEMORY ? status : TENON_OK;
+}
+
+static tenon_status make_from_chat(struct making *making, const struct chat *chat, json_t *request)
+{
+    struct conversation *conversation = &making->conversation;
+    struct chat_prompt *prompt = making->prompt;
+    TENON_TRY(conversation_read(chat, request, conversation, making->fault));
+    TENON_TRY(encode_chat(making, 0, conversation->adds_generation_prompt, &prompt->id_bytes));
+    making->whole_count = count_of(&prompt->id_bytes);
+    size_t first = 0;
+    if (making->may_cut && making->whole_count > making->limit)
+        TENON_TRY(drop_oldest_turns(making, &first));
+
+    size_t last = json_array_size(conversation->messages) - 1;
+    while (last > 0 && message_has_role(json_array_get(conversation->messages, last), "system"))
+        last--;
+    prompt->ends_with_user = message_has_role(json_array_get(conversation->messages, last), "user");
+    return measure_history(making, first);
+}
+
+static tenon_status check_count(const struct making *making, size_t count)
+{
+    const uint32_t length = making->room->context_length;
+    if (count == 0)
+        return tenon_fail(making->fault, TENON_ERR_INVALID, "give some text", "the prompt is empty");
+    if (count < length)
+        return TENON_OK;
+    return tenon_fail(making->fault, TENON_ERR_LIMIT, "use a longer context (-c), or a shorter prompt",
+                      "the prompt has %zu tokens%s, but the context holds %u, the reply included", count,
+                      count < making->whole_count ? " without its earlier turns" : "", length);
 }
 
 tenon_status chat_prompt_make(const struct chat *chat, json_t *request, const struct prompt_room *room,
                               struct chat_prompt *prompt, tenon_fault *fault)
 {
-    TENON_TRY(encode(chat, request, room, &prompt->id_bytes, fault));
-    const size_t count = prompt->id_bytes.length / sizeof(int32_t);
-    if (count == 0)
-        return tenon_fail(fault, TENON_ERR_INVALID, "give some text", "the prompt is empty");
-    if (count >= room->context_length)
-        return tenon_fail(fault, TENON_ERR_LIMIT, "use a longer context (-c), or a shorter prompt",
-                          "the prompt has %zu tokens, but the context holds %u, the reply included", count,
-                          room->context_length);
+    const json_t *raw = chat_field(request, "prompt");
+    const json_t *truncate = chat_field(request, "truncate");
+    if (!raw == !chat_field(request, "messages"))
+        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "a request needs either \"messages\" or \"prompt\"");
+    if (truncate && !json_is_boolean(truncate))
+        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"truncate\" must be true or false");
+
+    const size_t reply_room = tenon_max(tenon_min(room->max_tokens, room->context_length / 4), 1);
+    struct making making = {
+        .tokenizer = chat->tokenizer,
+        .room = room,
+        .may_cut = json_is_true(truncate) && room->context_length > reply_room,
+        .limit = room->context_length - reply_room,
+        .prompt = prompt,
+        .fault = fault,
+    };
+    const tenon_status status = raw ? make_from_raw(&making, raw) : make_from_chat(&making, chat, request);
+    conversation_free(&making.conversation);
+    TENON_TRY(status);
+
+    const size_t count = count_of(&prompt->id_bytes);
+    TENON_TRY(check_count(&making, count));
     prompt->ids = (const int32_t *)prompt->id_bytes.data;
     prompt->count = (uint32_t)count;
-    prompt->history_tokens = prompt->count - 1;
+    prompt->history_tokens = (uint32_t)tenon_min(prompt->history_tokens, count - 1);
+    prompt->cut_tokens = (uint32_t)(tenon_max(making.whole_count, count) - count);
     return TENON_OK;
 }
 

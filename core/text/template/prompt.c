@@ -5,17 +5,25 @@
 #include "text/template/request.h"
 #include "text/template/strings.h"
 
-static void list_literal_spans(struct value text, tenon_bytes *spans)
+static void add_span(tenon_bytes *spans, struct span span)
+{
+    struct span *last = spans->length > 0 ? (struct span *)(spans->data + spans->length) - 1 : NULL;
+    if (last && last->end == span.start)
+        last->end = span.end;
+    else
+        tenon_bytes_append(spans, &span, sizeof span);
+}
+
+static void list_spans(struct value text, struct prompt *prompt)
 {
     const char *marks = string_marks(text);
-    for (struct span span = {0, 0}; marks && span.end < text.length;) {
-        const char *start = memchr(marks + span.end, 1, text.length - span.end);
-        if (!start)
-            break;
-        span.start = (size_t)(start - marks);
-        const char *end = memchr(start, 0, text.length - span.start);
-        span.end = end ? (size_t)(end - marks) : text.length;
-        tenon_bytes_append(spans, &span, sizeof span);
+    for (struct span run = {0, 0}; marks && run.start < text.length; run.start = run.end) {
+        while (run.end < text.length && marks[run.end] == marks[run.start])
+            run.end++;
+        if (marks[run.start] != MARK_TEMPLATE)
+            add_span(&prompt->literal, run);
+        if (marks[run.start] == MARK_REQUEST)
+            add_span(&prompt->plain, run);
     }
 }
 
@@ -36,8 +44,8 @@ tenon_status prompt_render_within(const struct chat_template *chat_template, jso
     render.line = 0;
     if (render_ok(&render)) {
         tenon_bytes_append(&prompt->text, render.output.bytes, render.output.length);
-        list_literal_spans(render.output, &prompt->literal);
-        if (prompt->text.failed || prompt->literal.failed)
+        list_spans(render.output, prompt);
+        if (prompt->text.failed || prompt->literal.failed || prompt->plain.failed)
             render_fail_memory(&render);
     }
     tenon_arena_free(&tree);
@@ -53,8 +61,16 @@ tenon_status prompt_render(const struct chat_template *chat_template, json_t *re
     return prompt_render_within(chat_template, request, budget, prompt, fault);
 }
 
+tenon_status prompt_check(const json_t *request, tenon_fault *fault)
+{
+    struct render render = {.fault = fault};
+    request_check(&render, request);
+    return render.status;
+}
+
 void prompt_free(struct prompt *prompt)
 {
     tenon_bytes_free(&prompt->text);
     tenon_bytes_free(&prompt->literal);
+    tenon_bytes_free(&prompt->plain);
 }

@@ -17,6 +17,7 @@ struct chat_template {
 struct prompt {
     tenon_bytes text;
     tenon_bytes literal; /* of struct span: the parts of `text` that came from the request */
+    tenon_bytes plain;   /* those of them that are not an assistant's content or reasoning */
 };
 
 /* Reads "messages", "tools", "chat_template_kwargs", "reasoning_effort" and "add_generation_prompt" (default true)
@@ -24,6 +25,9 @@ struct prompt {
  * docs/templates.md lists the faults and the limits. */
 tenon_status prompt_render(const struct chat_template *chat_template, json_t *request, struct prompt *prompt,
                            tenon_fault *fault);
+
+/* Only refuses a malformed request, as prompt_render() would. */
+tenon_status prompt_check(const json_t *request, tenon_fault *fault);
 
 /* A budget below that of text/template/limits.h, for prompt_render_within(). */
 struct prompt_budget {

@@ -5,14 +5,28 @@
 #include "text/template/strings.h"
 
 /* The parts of a request that are not passed on as they are, and those on the way to them. */
-enum place { ELSEWHERE, MESSAGES, MESSAGE, ROLE, TOOL_CALLS, TOOL_CALL, FUNCTION, ARGUMENTS };
+enum place { ELSEWHERE, MESSAGES, MESSAGE, ROLE, ASSISTANT_WORDS, TOOL_CALLS, TOOL_CALL, FUNCTION, ARGUMENTS };
 
-static enum place place_within(enum place outer, const char *key)
+static bool is_assistant_words(const json_t *message, const char *key)
+{
+    static const char *const keys[] = {"content", "reasoning_content", "reasoning", "thinking"};
+    const char *role = json_string_value(json_object_get(message, "role"));
+    for (size_t i = 0; role && i < TENON_COUNT(keys); i++) {
+        if (strcmp(key, keys[i]) == 0)
+            return strcmp(role, "assistant") == 0;
+    }
+    return false;
+}
+
+/* `key` is NULL for the items of an array. */
+static enum place place_within(enum place outer, const json_t *container, const char *key)
 {
     if (!key)
         return outer == MESSAGES ? MESSAGE : outer == TOOL_CALLS ? TOOL_CALL : ELSEWHERE;
     if (outer == MESSAGE && strcmp(key, "role") == 0)
         return ROLE;
+    if (outer == MESSAGE && is_assistant_words(container, key))
+        return ASSISTANT_WORDS;
     if (outer == MESSAGE && strcmp(key, "tool_calls") == 0)
         return TOOL_CALLS;
     if ((outer == TOOL_CALL && strcmp(key, "function") == 0) || (outer == MESSAGE && strcmp(key, "function_call") == 0))
@@ -22,11 +36,11 @@ static enum place place_within(enum place outer, const char *key)
 
 static struct value import_json(struct render *render, json_t *json, enum place place);
 
-static struct value import_text(struct render *render, const char *bytes, size_t length)
+static struct value import_text(struct render *render, const char *bytes, size_t length, enum mark mark)
 {
     struct value text = value_string("");
     render_grant(render, length * TEMPLATE_STEPS_PER_BYTE);
-    string_append_bytes(render, &text, bytes, length, true);
+    string_append_marked(render, &text, bytes, length, mark);
     return text;
 }
 
@@ -75,7 +89,8 @@ static struct value import_string(struct render *render, json_t *json, enum plac
     /* Templates build control tokens from these, as in '<|' + role + '|>', so they count as template text. */
     static const char *const standard_roles[] = {"system", "developer", "user",     "assistant",
                                                  "tool",   "ipython",   "function", "model"};
-    const struct value text = import_text(render, json_string_value(json), json_string_length(json));
+    const enum mark mark = place == ASSISTANT_WORDS ? MARK_ASSISTANT : MARK_REQUEST;
+    const struct value text = import_text(render, json_string_value(json), json_string_length(json), mark);
     for (size_t i = 0; place == ROLE && i < TENON_COUNT(standard_roles); i++) {
         if (string_is(text, standard_roles[i]))
             return value_string(standard_roles[i]);
@@ -87,8 +102,8 @@ static void import_members(struct render *render, struct value *entries, json_t 
 {
     for (void *at = json_object_iter(object); at && render_ok(render); at = json_object_iter_next(object, at)) {
         const char *key = json_object_iter_key(at);
-        list_push(render, entries, import_text(render, key, json_object_iter_key_len(at)));
-        list_push(render, entries, import_json(render, json_object_iter_value(at), place_within(place, key)));
+        list_push(render, entries, import_text(render, key, json_object_iter_key_len(at), MARK_REQUEST));
+        list_push(render, entries, import_json(render, json_object_iter_value(at), place_within(place, object, key)));
     }
 }
 
@@ -101,7 +116,7 @@ static struct value import_container(struct render *render, json_t *json, enum p
         return list;
     import_members(render, &list, json, place);
     for (size_t i = 0; i < json_array_size(json) && render_ok(render); i++)
-        list_push(render, &list, import_json(render, json_array_get(json, i), place_within(place, NULL)));
+        list_push(render, &list, import_json(render, json_array_get(json, i), place_within(place, json, NULL)));
     render_leave(render);
     return json_is_object(json) ? dict_from_entries(render, list) : list;
 }
@@ -172,7 +187,7 @@ static void check_message(struct render *render, size_t index, const json_t *mes
     }
 }
 
-static void check_request(struct render *render, const json_t *request)
+void request_check(struct render *render, const json_t *request)
 {
     const json_t *messages = json_object_get(request, "messages");
     const json_t *tools = json_object_get(request, "tools");
@@ -209,7 +224,7 @@ static void define(struct render *render, struct value *entries, const char *nam
 
 struct value request_variables(struct render *render, const struct chat_template *chat_template, json_t *request)
 {
-    check_request(render, request);
+    request_check(render, request);
     render_grant(render, json_array_size(json_object_get(request, "messages")) * TEMPLATE_STEPS_PER_MESSAGE);
     struct value entries = value_of_kind(VALUE_LIST);
     define(render, &entries, "messages", import_json(render, json_object_get(request, "messages"), MESSAGES));

@@ -5,7 +5,10 @@
 #include "text/template/prompt.h"
 #include "text/template/render.h"
 
-/* A dict. A malformed request fails the render with the path of what is wrong. */
+/* A malformed request fails the render with the path of what is wrong. */
+void request_check(struct render *render, const json_t *request);
+
+/* A dict. Checks the request. */
 struct value request_variables(struct render *render, const struct chat_template *chat_template, json_t *request);
 
 #endif

@@ -79,11 +79,16 @@ void string_append(struct render *render, struct value *string, struct value pie
         memcpy(marks, string_marks(piece), piece.length);
 }
 
-void string_append_bytes(struct render *render, struct value *string, const char *bytes, size_t length, bool requested)
+void string_append_marked(struct render *render, struct value *string, const char *bytes, size_t length, enum mark mark)
 {
     char *marks = extend(render, string, bytes, length);
-    if (marks && requested)
-        memset(marks, 1, length);
+    if (marks && mark != MARK_TEMPLATE)
+        memset(marks, (int)mark, length);
+}
+
+void string_append_bytes(struct render *render, struct value *string, const char *bytes, size_t length, bool requested)
+{
+    string_append_marked(render, string, bytes, length, requested ? MARK_REQUEST : MARK_TEMPLATE);
 }
 
 void string_append_text(struct render *render, struct value *string, const char *template_text)

@@ -6,16 +6,21 @@
 
 #define STRING_NOT_FOUND UINT32_MAX
 
+/* Where a byte came from. An assistant's words become MARK_REQUEST when they are rewritten, as by `tojson`. */
+enum mark { MARK_TEMPLATE, MARK_REQUEST, MARK_ASSISTANT };
+
 enum sides { SIDE_LEFT = 1, SIDE_RIGHT = 2, SIDE_BOTH = 3 };
 
 /* Appending leaves other values as they are, yet works in place where it can, so building a string is linear. */
 void string_append(struct render *render, struct value *string, struct value piece);
 void string_append_bytes(struct render *render, struct value *string, const char *bytes, size_t length, bool requested);
+void string_append_marked(struct render *render, struct value *string, const char *bytes, size_t length,
+                          enum mark mark);
 void string_append_text(struct render *render, struct value *string, const char *template_text);
 void string_append_character(struct render *render, struct value *string, int32_t character, bool requested);
 void string_append_repeated(struct render *render, struct value *string, struct value piece, int64_t count);
 
-/* One byte for each of the string's: 1 if it came from the request. NULL if none did. */
+/* An enum mark for each of the string's bytes. NULL if all are the template's. */
 const char *string_marks(struct value string);
 bool string_is_requested(struct value string, uint32_t offset);
 

@@ -16,7 +16,7 @@ struct encoding {
     tenon_fault *fault;
 
     tenon_bytes normalized;
-    tenon_bytes normalized_literal; /* of struct span */
+    tenon_bytes normalized_literal, normalized_plain; /* of struct span */
     tenon_bytes spaced;
     tenon_bytes repaired;
     struct splitting splitting;
@@ -27,8 +27,7 @@ struct encoding {
 struct passage {
     const char *text;
     size_t length;
-    const struct span *literal;
-    size_t literal_count;
+    struct spans literal, plain;
     bool is_first; /* nothing comes before it in the request */
 };
 
@@ -56,13 +55,13 @@ void append_normal_form(const struct tokenizer *tokenizer, tenon_bytes *to, cons
     tenon_bytes_free(&composed);
 }
 
-/* The index of the first literal span that ends after `position`, or their count. */
-static size_t first_literal_after(const struct passage *passage, size_t position)
+/* The index of the first span that ends after `position`, or their count. */
+static size_t first_span_after(struct spans spans, size_t position)
 {
     size_t low = 0;
-    for (size_t high = passage->literal_count; low < high;) {
+    for (size_t high = spans.count; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        if (passage->literal[middle].end <= position)
+        if (spans.list[middle].end <= position)
             low = middle + 1;
         else
             high = middle;
@@ -70,15 +69,24 @@ static size_t first_literal_after(const struct passage *passage, size_t position
     return low;
 }
 
-/* How long a control token at `position` may be. */
-static size_t control_room(const struct encoding *encoding, const struct passage *passage, size_t position)
+/* How long a token at `position` may be without overlapping a span. */
+static size_t room_before(struct spans spans, size_t position)
 {
-    if (!encoding->match_control)
-        return 0;
-    const size_t next = first_literal_after(passage, position);
-    if (next == passage->literal_count)
-        return SIZE_MAX;
-    return tenon_max(passage->literal[next].start, position) - position;
+    const size_t next = first_span_after(spans, position);
+    return next == spans.count ? SIZE_MAX : tenon_max(spans.list[next].start, position) - position;
+}
+
+static const struct special *find_special(const struct encoding *encoding, const struct specials *specials,
+                                          const struct passage *passage, size_t at)
+{
+    if (!specials_may_start_with(specials, passage->text[at]))
+        return NULL;
+    const size_t room[SPECIAL_KINDS] = {
+        [SPECIAL_TEXT] = SIZE_MAX,
+        [SPECIAL_MARKUP] = room_before(passage->plain, at),
+        [SPECIAL_CONTROL] = encoding->match_control ? room_before(passage->literal, at) : 0,
+    };
+    return specials_match(specials, passage->text + at, passage->length - at, room);
 }
 
 static tenon_status cut_specials(struct encoding *encoding, const struct specials *specials,
@@ -87,9 +95,7 @@ static tenon_status cut_specials(struct encoding *encoding, const struct special
     const char *text = passage->text;
     struct span gap = {0, 0};
     for (size_t at = specials->list.length > 0 ? 0 : passage->length; at < passage->length;) {
-        const struct special *special = NULL;
-        if (specials_may_start_with(specials, text[at]))
-            special = specials_match(specials, text + at, passage->length - at, control_room(encoding, passage, at));
+        const struct special *special = find_special(encoding, specials, passage, at);
         if (!special) {
             at++;
             continue;
@@ -178,21 +184,22 @@ static size_t advance(struct place *place, const char *text, size_t raw, size_t 
     return place->normalized;
 }
 
-static void move_literal_spans(struct encoding *encoding, const struct passage *passage, struct span gap)
+/* The spans within `gap` of `text`, at their places in its normal form. `moved` holds the result. */
+static struct spans move_spans(const struct tokenizer *tokenizer, const char *text, struct span gap, struct spans spans,
+                               tenon_bytes *moved)
 {
-    const struct tokenizer *tokenizer = encoding->tokenizer;
     const bool marks = normalizing_marks_spaces(tokenizer);
     const size_t space_bytes = marks ? SPACE_MARK_BYTES : 1;
     struct place place = {gap.start, marks && tokenizer->space_prefix == PREFIX_ALWAYS ? SPACE_MARK_BYTES : 0};
 
-    tenon_bytes_truncate(&encoding->normalized_literal, 0);
-    for (size_t i = first_literal_after(passage, gap.start);
-         i < passage->literal_count && passage->literal[i].start < gap.end; i++) {
-        struct span moved;
-        moved.start = advance(&place, passage->text, passage->literal[i].start, space_bytes);
-        moved.end = advance(&place, passage->text, tenon_min(passage->literal[i].end, gap.end), space_bytes);
-        tenon_bytes_append(&encoding->normalized_literal, &moved, sizeof moved);
+    tenon_bytes_truncate(moved, 0);
+    for (size_t i = first_span_after(spans, gap.start); i < spans.count && spans.list[i].start < gap.end; i++) {
+        struct span span;
+        span.start = advance(&place, text, spans.list[i].start, space_bytes);
+        span.end = advance(&place, text, tenon_min(spans.list[i].end, gap.end), space_bytes);
+        tenon_bytes_append(moved, &span, sizeof span);
     }
+    return spans_in(moved);
 }
 
 /* A gap_encoder for the request's own text. */
@@ -211,17 +218,16 @@ static tenon_status encode_raw(struct encoding *encoding, const struct passage *
         normal.length = encoding->normalized.length;
     }
     if (tokenizer->normalized_specials.list.length > 0) {
-        move_literal_spans(encoding, passage, gap);
-        normal.literal = (const struct span *)encoding->normalized_literal.data;
-        normal.literal_count = encoding->normalized_literal.length / sizeof(struct span);
+        normal.literal = move_spans(tokenizer, passage->text, gap, passage->literal, &encoding->normalized_literal);
+        normal.plain = move_spans(tokenizer, passage->text, gap, passage->plain, &encoding->normalized_plain);
     }
-    if (encoding->normalized.failed || encoding->normalized_literal.failed)
+    if (encoding->normalized.failed || encoding->normalized_literal.failed || encoding->normalized_plain.failed)
         return tenon_fail_memory(encoding->fault, "the text to tokenize");
     return cut_specials(encoding, &tokenizer->normalized_specials, &normal, encode_ordinary);
 }
 
 /* `start` is where this text's ids begin, in bytes. */
-static void add_bos_and_eos(const struct tokenizer *tokenizer, tenon_bytes *ids, size_t start)
+static void add_bos(const struct tokenizer *tokenizer, tenon_bytes *ids, size_t start)
 {
     const int32_t *bos = &tokenizer->vocabulary.bos;
     const size_t bytes = ids->length - start;
@@ -230,8 +236,6 @@ static void add_bos_and_eos(const struct tokenizer *tokenizer, tenon_bytes *ids,
         memmove(ids->data + start + sizeof *bos, ids->data + start, bytes);
         memcpy(ids->data + start, bos, sizeof *bos);
     }
-    if (tokenizer->adds_eos)
-        tenon_bytes_append(ids, &tokenizer->vocabulary.eos, sizeof tokenizer->vocabulary.eos);
 }
 
 tenon_status tokenizer_encode(const struct tokenizer *tokenizer, const struct encode_request *request, tenon_bytes *ids,
@@ -248,12 +252,14 @@ tenon_status tokenizer_encode(const struct tokenizer *tokenizer, const struct en
                       .fault = fault},
         .words = {.tokenizer = tokenizer, .ids = ids},
     };
-    const struct passage whole = {request->text, request->length, request->literal, request->literal_count, true};
+    const struct passage whole = {request->text, request->length, request->literal, request->plain, true};
     const size_t start = ids->length;
 
     tenon_status status = cut_specials(&encoding, &tokenizer->raw_specials, &whole, encode_raw);
     if (status == TENON_OK && request->add_bos)
-        add_bos_and_eos(tokenizer, ids, start);
+        add_bos(tokenizer, ids, start);
+    if (status == TENON_OK && request->add_bos && !request->omit_eos && tokenizer->adds_eos)
+        tenon_bytes_append(ids, &tokenizer->vocabulary.eos, sizeof tokenizer->vocabulary.eos);
     if (status == TENON_OK && ids->failed)
         status = tenon_fail_memory(fault, "token ids");
     if (status != TENON_OK)
@@ -261,6 +267,7 @@ tenon_status tokenizer_encode(const struct tokenizer *tokenizer, const struct en
 
     tenon_bytes_free(&encoding.normalized);
     tenon_bytes_free(&encoding.normalized_literal);
+    tenon_bytes_free(&encoding.normalized_plain);
     tenon_bytes_free(&encoding.spaced);
     tenon_bytes_free(&encoding.repaired);
     splitting_free(&encoding.splitting);

@@ -84,10 +84,10 @@ static bool add_merge(struct pairs *pairs, const struct vocabulary *vocabulary, 
 {
     const struct pair pair = {parts[LEFT].id, parts[RIGHT].id, parts[JOINED].id, rank};
 
-    /* A merge that makes a control token or a byte token is sound, but ordinary text must not reach it. */
+    /* A merge that makes a control token, markup or a byte token is sound, but ordinary text must not reach it. */
     if (pair.joined == NO_TOKEN)
         return vocabulary_find_control(vocabulary, parts[JOINED].text, parts[JOINED].length) != NO_TOKEN;
-    if (vocabulary->tokens[pair.joined].type == TENON_TOKEN_BYTE)
+    if (token_is_beyond_merges(&vocabulary->tokens[pair.joined]))
         return true;
     if (pair.left == NO_TOKEN || pair.right == NO_TOKEN)
         return false;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sdk/text/conventions.h"
+#include "text/tokenizer/markup.h"
 #include "text/tokenizer/vocabulary.h"
 
 enum { USUAL_UNKNOWN_ID = 0, USUAL_BOS_ID = 1, USUAL_EOS_ID = 2 };
@@ -85,6 +86,9 @@ static void mend_special_tokens(struct vocabulary *vocabulary, const struct key_
             continue;
         if (token->type == TENON_TOKEN_USER_DEFINED && (token->roles & TOKEN_STOPS))
             token->type = TENON_TOKEN_CONTROL; /* or a user's text could end its own turn */
+        if (token->type == TENON_TOKEN_USER_DEFINED &&
+            ((int32_t)id == vocabulary->bos || is_spelled_as_markup(token->text, token->length)))
+            token->roles |= TOKEN_MARKUP;
         if (tenon_token_strips_right(model_name.text, token->text, token->length))
             token->roles |= TOKEN_STRIPS_RIGHT;
     }

@@ -5,10 +5,9 @@
 
 #include "sdk/checked.h"
 
-bool specials_add(struct specials *specials, const char *text, size_t length, int32_t id, bool is_control)
+bool specials_add(struct specials *specials, const char *text, size_t length, int32_t id, enum special_kind kind)
 {
-    const struct special special = {tenon_arena_copy(&specials->spellings, text, length), (uint32_t)length, id,
-                                    is_control};
+    const struct special special = {tenon_arena_copy(&specials->spellings, text, length), (uint32_t)length, id, kind};
     return special.text && tenon_bytes_append(&specials->list, &special, sizeof special);
 }
 
@@ -18,7 +17,7 @@ static int compare_without_ids(const struct special *a, const struct special *b)
     const int order = memcmp(a->text, b->text, tenon_min(a->length, b->length));
     if (order != 0)
         return order;
-    return a->length != b->length ? (int)a->length - (int)b->length : a->is_control - b->is_control;
+    return a->length != b->length ? (int)a->length - (int)b->length : (int)a->kind - (int)b->kind;
 }
 
 static int compare(const void *first, const void *second)
@@ -70,7 +69,7 @@ static size_t first_reaching(const struct special *list, size_t low, size_t high
 }
 
 const struct special *specials_match(const struct specials *specials, const char *text, size_t length,
-                                     size_t control_room)
+                                     const size_t room[SPECIAL_KINDS])
 {
     const struct special *list = (const struct special *)specials->list.data;
     const unsigned char *bytes = (const unsigned char *)text;
@@ -81,7 +80,7 @@ const struct special *specials_match(const struct specials *specials, const char
     size_t high = specials->starts[bytes[0] + 1];
     for (size_t depth = 1; low < high; depth++) {
         for (; low < high && list[low].length == depth; low++)
-            if (!list[low].is_control || depth <= control_room)
+            if (depth <= room[list[low].kind])
                 longest = &list[low];
         if (depth == length)
             break;

@@ -9,11 +9,13 @@
 /* This bounds the work per byte of a text. */
 #define MOST_SPECIAL_BYTES 256
 
+enum special_kind { SPECIAL_TEXT, SPECIAL_MARKUP, SPECIAL_CONTROL, SPECIAL_KINDS };
+
 struct special {
     const unsigned char *text;
     uint32_t length;
     int32_t id;
-    bool is_control;
+    enum special_kind kind;
 };
 
 /* A zeroed one is empty and ready. */
@@ -24,7 +26,7 @@ struct specials {
 };
 
 /* Copies the spelling, of 1 to MOST_SPECIAL_BYTES bytes. False if memory is short. */
-bool specials_add(struct specials *specials, const char *text, size_t length, int32_t id, bool is_control);
+bool specials_add(struct specials *specials, const char *text, size_t length, int32_t id, enum special_kind kind);
 
 /* Call it once, after the last specials_add(). */
 void specials_sort(struct specials *specials);
@@ -36,9 +38,9 @@ static inline bool specials_may_start_with(const struct specials *specials, char
     return specials->starts[(unsigned char)byte] != specials->starts[(unsigned char)byte + 1];
 }
 
-/* The longest token that the text, which is not empty, starts with; or NULL. A control token counts only if it is
- * no longer than `control_room`. */
+/* The longest token that the text, which is not empty, starts with; or NULL. A token counts only if it is no
+ * longer than the `room` for its kind. */
 const struct special *specials_match(const struct specials *specials, const char *text, size_t length,
-                                     size_t control_room);
+                                     const size_t room[SPECIAL_KINDS]);
 
 #endif

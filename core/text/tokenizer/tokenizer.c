@@ -122,10 +122,18 @@ static tenon_status build_custom(struct tokenizer *tokenizer, struct key_reader 
     return vocabulary_read_roles(&tokenizer->vocabulary, keys, false);
 }
 
-/* Control tokens must be kept out of a user's text, whose place is lost in NFC. So there they are matched raw. */
+static enum special_kind kind_of(const struct token *token)
+{
+    if (token_is_control(token))
+        return SPECIAL_CONTROL;
+    return token->roles & TOKEN_MARKUP ? SPECIAL_MARKUP : SPECIAL_TEXT;
+}
+
+/* Control tokens and markup must be kept out of a user's text, whose place is lost in NFC. So there they are matched
+ * raw. */
 static bool is_matched_normalized(const struct tokenizer *tokenizer, const struct token *token)
 {
-    return (token->roles & TOKEN_NORMALIZED) && !(tokenizer->nfc && token_is_control(token));
+    return (token->roles & TOKEN_NORMALIZED) && !(tokenizer->nfc && kind_of(token) != SPECIAL_TEXT);
 }
 
 static tenon_status collect_specials(struct tokenizer *tokenizer, struct key_reader *keys)
@@ -148,8 +156,8 @@ static tenon_status collect_specials(struct tokenizer *tokenizer, struct key_rea
         if (spelling.length > MOST_SPECIAL_BYTES)
             too_long++;
         else
-            has_memory = !spelling.failed &&
-                         specials_add(specials, spelling.data, spelling.length, (int32_t)id, token_is_control(token));
+            has_memory =
+                !spelling.failed && specials_add(specials, spelling.data, spelling.length, (int32_t)id, kind_of(token));
     }
     has_memory = has_memory && !spelling.failed;
     tenon_bytes_free(&spelling);

@@ -33,10 +33,10 @@ struct encode_request {
     size_t length;
     bool match_control;
     bool add_bos; /* and EOS, where the model expects them; never a second BOS before a matched one */
+    bool omit_eos;
 
-    /* Where the text came from a user. No control token may overlap these, even with `match_control`. */
-    const struct span *literal;
-    size_t literal_count;
+    struct spans literal; /* no control token may overlap these, even with `match_control` */
+    struct spans plain;   /* nor may markup overlap these */
 };
 
 /* Appends int32_t ids to `ids`. */

@@ -106,7 +106,7 @@ int32_t vocabulary_find_control(const struct vocabulary *vocabulary, const char 
 int32_t vocabulary_find_text(const struct vocabulary *vocabulary, const char *text, size_t length)
 {
     const int32_t id = vocabulary_find(vocabulary, text, length);
-    return id != NO_TOKEN && vocabulary->tokens[id].type == TENON_TOKEN_BYTE ? NO_TOKEN : id;
+    return id != NO_TOKEN && token_is_beyond_merges(&vocabulary->tokens[id]) ? NO_TOKEN : id;
 }
 
 static void index_batch(struct vocabulary *vocabulary, uint32_t first, uint32_t count)

@@ -14,7 +14,8 @@ enum token_role {
     TOKEN_VISIBLE = 1 << 1,
     TOKEN_STRIPS_LEFT = 1 << 2,
     TOKEN_STRIPS_RIGHT = 1 << 3,
-    TOKEN_NORMALIZED = 1 << 4
+    TOKEN_NORMALIZED = 1 << 4,
+    TOKEN_MARKUP = 1 << 5 /* user-defined, and a part of the chat format */
 };
 
 struct token {
@@ -58,7 +59,8 @@ void vocabulary_find_all(const struct vocabulary *vocabulary, struct lookup *loo
 /* As vocabulary_find(), among the control tokens. */
 int32_t vocabulary_find_control(const struct vocabulary *vocabulary, const char *text, size_t length);
 
-/* The token that stands for exactly this text, or NO_TOKEN: "<0x41>" names a byte token, but is not its text. */
+/* The token that stands for exactly this text, or NO_TOKEN: "<0x41>" names a byte token, but is not its text,
+ * and markup is only ever cut out. */
 int32_t vocabulary_find_text(const struct vocabulary *vocabulary, const char *text, size_t length);
 
 /* Matched and printed only on request. */
@@ -71,6 +73,12 @@ static inline bool token_is_control(const struct token *token)
 static inline bool token_is_special(const struct token *token)
 {
     return token_is_control(token) || token->type == TENON_TOKEN_USER_DEFINED;
+}
+
+/* vocabulary_find() finds these, but ordinary text must not become one. */
+static inline bool token_is_beyond_merges(const struct token *token)
+{
+    return token->type == TENON_TOKEN_BYTE || (token->roles & TOKEN_MARKUP);
 }
 
 #endif

@@ -175,7 +175,11 @@ static void damage(json_t *value, uint64_t *seed)
 static tenon_status import_and_use(tenon_source *source, tenon_fault *fault)
 {
     static const char text[] = "the <late> a\xCC\x81\xCC\x96\xFF <turn>12345 <left> \xD0\x96";
-    const struct encode_request request = {text, sizeof text - 1, true, true, &(struct span){2, 6}, 1};
+    const struct encode_request request = {.text = text,
+                                           .length = sizeof text - 1,
+                                           .match_control = true,
+                                           .add_bos = true,
+                                           .literal = {&(struct span){2, 6}, 1}};
     struct tokenizer *tokenizer = NULL;
     TENON_TRY(vocab_import(source, fault));
     TENON_TRY(tokenizer_create(source, NULL, &tokenizer, fault));

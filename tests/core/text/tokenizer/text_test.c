@@ -18,7 +18,8 @@ static const char *kept_as_text(struct trial trial, const char *text, const char
 {
     const size_t start = (size_t)(strstr(text, literal) - text);
     const struct span spans[] = {{0, 1}, {start, start + strlen(literal)}};
-    const struct encode_request request = {text, strlen(text), true, false, spans, TENON_COUNT(spans)};
+    const struct encode_request request = {
+        .text = text, .length = strlen(text), .match_control = true, .literal = {spans, TENON_COUNT(spans)}};
     return decode(trial, encode_request(trial, &request), 0);
 }
 

@@ -1,0 +1,61 @@
+/* The chat template for a file that has none. */
+#ifndef TENON_ARCHS_GEMMA4_TEMPLATE_H
+#define TENON_ARCHS_GEMMA4_TEMPLATE_H
+
+// clang-format off
+/* Calls and their results are all within one turn of the model. */
+static const char default_template[] =
+    "{% macro value(item) %}"
+    "{% if item is string %}<|\"|>{{ item }}<|\"|>"
+    "{% elif item is mapping %}{{ '{' }}"
+    "{% for key, member in item | dictsort %}{{ key }}:{{ value(member) }}{{ '' if loop.last else ',' }}{% endfor %}}"
+    "{% elif item is sequence %}[{% for member in item %}{{ value(member) }}{{ '' if loop.last else ',' }}{% endfor %}]"
+    "{% else %}{{ item | tojson }}{% endif %}"
+    "{% endmacro %}"
+    "{% macro schema(rules) %}{% set comma = joiner(',') %}{{ '{' }}"
+    "{% for key in ('description', 'enum', 'items', 'nullable', 'properties', 'required', 'type')"
+    " if rules is mapping and rules.get(key) %}"
+    "{{ comma() + key }}:"
+    "{% if key == 'properties' %}{{ '{' }}"
+    "{% for name, inner in rules[key] | dictsort %}{{ name }}:{{ schema(inner) }}{{ '' if loop.last else ',' }}"
+    "{% endfor %}}"
+    "{% elif key == 'items' %}{{ schema(rules.get(key)) }}"
+    "{% elif key == 'type' and rules.type is string %}{{ value(rules.type | upper) }}"
+    "{% else %}{{ value(rules[key]) }}{% endif %}"
+    "{% endfor %}}"
+    "{% endmacro %}"
+    "{% set chat = namespace(question=-1, within_turn=false) %}"
+    "{% for message in messages %}{% if message.role == 'user' %}{% set chat.question = loop.index0 %}{% endif %}"
+    "{% endfor %}"
+    "{% set has_system = messages[0].role in ('system', 'developer') %}"
+    "{{ bos_token }}"
+    "{% if has_system or tools or enable_thinking %}"
+    "{{ '<|turn>system\\n' }}{{ '<|think|>\\n' if enable_thinking }}{{ messages[0].content | trim if has_system }}"
+    "{% for tool in tools or [] %}{% set function = tool.function or tool %}"
+    "<|tool>declaration:{{ function.name }}{description:{{ value(function.description or '') }}"
+    "{% if function.parameters %},parameters:{{ schema(function.parameters) }}{% endif %}}<tool|>"
+    "{% endfor %}{{ '<turn|>\\n' }}"
+    "{% endif %}"
+    "{% for message in messages %}"
+    "{% if message.role == 'tool' %}"
+    "<|tool_response>response:{{ message.name or 'unknown' }}"
+    "{{ value(message.content if message.content is mapping else {'value': message.content}) }}<tool_response|>"
+    "{% elif not (has_system and loop.first) %}"
+    "{% set role = {'assistant': 'model', 'developer': 'system'}.get(message.role, message.role) %}"
+    "{% if chat.within_turn and role != 'model' %}{{ '<turn|>\\n' }}{% endif %}"
+    "{% if not chat.within_turn or role != 'model' %}{{ '<|turn>' + role + '\\n' }}{% endif %}"
+    "{% if message.reasoning_content and message.tool_calls and loop.index0 > chat.question %}"
+    "{{ '<|channel>thought\\n' + message.reasoning_content + '\\n<channel|>' }}"
+    "{% endif %}"
+    "{{ (message.content or '') | trim }}"
+    "{% for item in message.tool_calls or [] %}{% set function = item.function or item %}"
+    "<|tool_call>call:{{ function.name }}{{ value(function.arguments or {}) }}<tool_call|>"
+    "{% endfor %}"
+    "{% set chat.within_turn = true if message.tool_calls else false %}"
+    "{{ '<turn|>\\n' if not chat.within_turn }}"
+    "{% endif %}"
+    "{% endfor %}"
+    "{% if add_generation_prompt and not chat.within_turn %}{{ '<|turn>model\\n' }}{% endif %}";
+// clang-format on
+
+#endif
