@@ -1,103 +1,128 @@
 #!/usr/bin/env python3
-"""Times tenon and its peers in turn on the same model files, and prints a Markdown table of the ratios."""
+"""Measures tenon and its peers in turn on the same model files, and prints Markdown tables of the ratios."""
 
 import argparse
 import json
 import os
 import shlex
-import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import chart
+import contenders
+from contenders import Figures, RunFailed, Trial, Work
+
+# By program; tenon comes first.
+Results = dict[str, Figures]
 
 
-class Speed(NamedTuple):
-    """In tokens a second."""
-
-    prompt: float
-    generation: float
-
-
-class Contender(NamedTuple):
-    name: str
-    command: list[str]  # the model's path goes last
-    read_speed: Callable[[Any], Speed]
+class Measure(NamedTuple):
+    caption: str
+    best: Callable[[Iterable[float]], float]
+    decimals: int
 
 
-class RunFailed(Exception):
-    pass
+MEASURES = {
+    "speed": Measure("Tokens a second, for a prompt of {prompt} / generating {generate}", max, 1),
+    "depth": Measure("Tokens a second, generating {generate} at a depth of {depth}", max, 1),
+    "parallel": Measure("Tokens a second in all, generating {generate} in each of {sequences} sequences", max, 1),
+    "first-token": Measure("Seconds to start, give one token and exit, with default settings", min, 2),
+    "memory": Measure("Peak resident MiB, for a prompt of {prompt} with default settings", min, 0),
+}
 
 
-def read_tenon(report: Any) -> Speed:
-    return Speed(float(report["pp_tps"]), float(report["tg_tps"]))
+def list_trials(options: argparse.Namespace, work: Work, model: Path, measure: str) -> dict[str, list[Trial]]:
+    trials = {"tenon": contenders.tenon_trials(options.tenon, model, work)[measure]}
+    for peer, program in ((contenders.LLAMA_CPP, options.llama_cpp), (contenders.IK, options.ik)):
+        if program:
+            trials[peer.name] = contenders.peer_trials(peer, program, model, work)[measure]
+    return trials
 
 
-def read_llama_bench(report: Any) -> Speed:
-    """The best repeat of each test, as tenon reports it, rather than the mean."""
-    return Speed(
-        max(float(sample) for test in report if test["n_gen"] == 0 for sample in test["samples_ts"]),
-        max(float(sample) for test in report if test["n_prompt"] == 0 for sample in test["samples_ts"]),
-    )
+def best_of(measure: Measure, runs: Iterable[Figures]) -> Figures:
+    return tuple(map(measure.best, zip(*runs, strict=True)))
 
 
-def list_contenders(options: argparse.Namespace) -> list[Contender]:
-    """tenon comes first. Contenders that share a name are one peer with different settings."""
-    work = f"-p {options.prompt} -n {options.generate} -r {options.repeats} -t {options.threads}".split()
-    contenders = [Contender("tenon", [options.tenon, "bench", *work, "--device", "cpu", "--json"], read_tenon)]
-    peers: list[tuple[str, str, list[list[str]]]] = [
-        ("llama.cpp", options.llama_cpp, [[]]),
-        ("ik_llama.cpp", options.ik, [["-rtr", "0"], ["-rtr", "1"]]),
-    ]
-    for name, program, variants in peers:
-        for variant in variants if program else []:
-            command = [program, *work, *variant, "-ngl", "0", "-o", "json", "-m"]
-            contenders.append(Contender(name, command, read_llama_bench))
-    return contenders
+def format_figures(measure: Measure, figures: Figures) -> str:
+    return " / ".join(f"{figure:.{measure.decimals}f}" for figure in figures)
 
 
-def run(contender: Contender, model: Path) -> Speed:
-    command = [*contender.command, str(model)]
-    try:
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    except OSError as error:
-        raise RunFailed(f"cannot run {command[0]}: {error.strerror}") from error
-    if result.returncode != 0:
-        raise RunFailed(f"{shlex.join(command)} exited with status {result.returncode}:\n{result.stderr[-2000:]}")
-    try:
-        speed = contender.read_speed(json.loads(result.stdout))
-    except (KeyError, TypeError, ValueError) as error:
-        raise RunFailed(f"{shlex.join(command)} printed no report of both speeds: {error!r}") from error
-    print(f"{shlex.join(command)}: {format_speed(speed)}", file=sys.stderr)
-    return speed
-
-
-def best_of(speeds: list[Speed]) -> Speed:
-    return Speed(max(speed.prompt for speed in speeds), max(speed.generation for speed in speeds))
-
-
-def measure(contenders: list[Contender], model: Path, rounds: int) -> dict[str, Speed]:
-    """Takes turns, so that a slow spell of the machine falls on everyone."""
-    speeds: dict[str, list[Speed]] = {contender.name: [] for contender in contenders}
+def take_turns(measure: Measure, trials: dict[str, list[Trial]], rounds: int) -> Results:
+    """So that a slow spell of the machine falls on everyone."""
+    runs: dict[str, list[Figures]] = {name: [] for name in trials}
     for _ in range(rounds):
-        for contender in contenders:
-            speeds[contender.name].append(run(contender, model))
-    return {name: best_of(runs) for name, runs in speeds.items()}
+        for name in trials:
+            for trial in trials[name]:
+                runs[name].append(contenders.run(trial))
+                print(f"{shlex.join(trial.command)}: {format_figures(measure, runs[name][-1])}", file=sys.stderr)
+    return {name: best_of(measure, figures) for name, figures in runs.items()}
 
 
-def format_speed(speed: Speed) -> str:
-    return f"{speed.prompt:.1f} / {speed.generation:.1f}"
+def read_through(model: Path) -> None:
+    """Into the page cache, or whoever ran first would wait for the disk."""
+    with model.open("rb") as file:
+        while file.read(1 << 20):
+            pass
 
 
-def print_cells(cells: list[str]) -> None:
+def measure_bandwidth(options: argparse.Namespace) -> float:
+    """Prints both ceilings, and returns bytes a second."""
+    report = json.loads(contenders.execute([options.ceilings, str(options.threads)]).output)
+    print(
+        f"With {options.threads} threads the machine reads {report['read_gb_per_s']} GB/s, "
+        f"and does {report['int8_g_per_s']} G int8 multiply-adds a second ({report['set']}).\n"
+    )
+    return float(report["read_gb_per_s"]) * 1e9
+
+
+def make_row(name: str, results: Results, tenon: str, model: Path, bandwidth: float | None) -> dict[str, str]:
+    measure = MEASURES[name]
+    ours, *peers = results.values()
+    best = best_of(measure, peers)
+    row = {"Model": model.name.removesuffix(".gguf")}
+    row |= {program: format_figures(measure, figures) for program, figures in results.items()}
+    row["tenon over the best peer"] = " / ".join(f"{a / b:.2f}×" for a, b in zip(ours, best, strict=True))
+    if name == "speed" and bandwidth:
+        share = contenders.bytes_per_token(tenon, model) / bandwidth
+        row["Share of bandwidth: tenon, best peer"] = f"{ours[1] * share:.0%}, {best[1] * share:.0%}"
+    if name == "memory":
+        row["tenon over the file"] = f"{ours[0] * 2**20 / model.stat().st_size:.2f}×"
+    return row
+
+
+def print_cells(cells: Iterable[str]) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def print_row(model: Path, speeds: dict[str, Speed]) -> None:
-    ours, *peers = speeds.values()
-    best = best_of(peers)
-    ratios = f"{ours.prompt / best.prompt:.2f}× / {ours.generation / best.generation:.2f}×"
-    print_cells([model.name.removesuffix(".gguf"), *map(format_speed, speeds.values()), ratios])
+def write_chart(path: Path, work: Work, table: dict[str, Results]) -> None:
+    panels = {
+        title: {model: {program: both[i] for program, both in results.items()} for model, results in table.items()}
+        for i, title in enumerate([f"Prompt of {work.prompt}", f"Generating {work.generate}"])
+    }
+    path.write_text(chart.draw(panels), encoding="utf-8")
+
+
+def compare(options: argparse.Namespace) -> None:
+    work = Work(options.prompt, options.generate, options.depth, options.sequences, options.repeats, options.threads)
+    bandwidth = measure_bandwidth(options) if options.ceilings else None
+    for name in options.measure:
+        print(f"{MEASURES[name].caption.format(**asdict(work))}; -t {work.threads}.\n")
+        table: dict[str, Results] = {}
+        for model in options.models:
+            read_through(model)
+            results = take_turns(MEASURES[name], list_trials(options, work, model, name), options.rounds)
+            row = make_row(name, results, options.tenon, model, bandwidth)
+            if not table:
+                print_cells(row)
+                print_cells(["---"] * len(row))
+            print_cells(row.values())
+            table[row["Model"]] = results
+        print()
+        if name == "speed" and options.chart:
+            write_chart(options.chart, work, table)
 
 
 def positive(text: str) -> int:
@@ -106,39 +131,41 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def measure_names(text: str) -> list[str]:
+    names = list(MEASURES) if text == "all" else text.split(",")
+    if not set(names) <= set(MEASURES):
+        raise argparse.ArgumentTypeError(f"must be all, or some of {','.join(MEASURES)}")
+    return names
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
     built = Path(__file__).resolve().parent.parent / "build" / "bin" / "tenon"
-    parser.add_argument("models", nargs="+", type=Path, metavar="MODEL", help="a GGUF file")
-    parser.add_argument("--tenon", default=str(built), metavar="PATH", help="default: build/bin/tenon")
-    parser.add_argument("--llama-cpp", default="", metavar="PATH", help="llama.cpp's llama-bench")
-    parser.add_argument(
-        "--ik", default="", metavar="PATH", help="ik_llama.cpp's llama-bench, run with and without -rtr"
-    )
-    parser.add_argument("-p", "--prompt", type=positive, default=512, help="tokens of prompt (%(default)s)")
-    parser.add_argument("-n", "--generate", type=positive, default=128, help="tokens to generate (%(default)s)")
-    parser.add_argument("-r", "--repeats", type=positive, default=3, help="repeats within a run (%(default)s)")
-    parser.add_argument("-t", "--threads", type=positive, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--rounds", type=positive, default=2, help="runs of each program (%(default)s)")
+    add("models", nargs="+", type=Path, metavar="MODEL", help="a GGUF file, such as models.py makes")
+    add("--tenon", default=str(built), metavar="PATH", help="default: build/bin/tenon")
+    add("--llama-cpp", metavar="PATH", help="llama.cpp's llama-bench; `parallel` needs llama-batched-bench beside it")
+    add("--ik", metavar="PATH", help="the same of ik_llama.cpp")
+    add("--ceilings", metavar="PATH", help="bench-ceilings, to give generation as a share of bandwidth")
+    add("--chart", type=Path, metavar="FILE.svg", help="draw `speed` there")
+    add("--measure", type=measure_names, default="speed", help=f"all, or some of {','.join(MEASURES)} (%(default)s)")
+    add("-p", "--prompt", type=positive, default=512, help="tokens of prompt (%(default)s)")
+    add("-n", "--generate", type=positive, default=128, help="tokens to generate (%(default)s)")
+    add("-d", "--depth", type=positive, default=4096, help="tokens of context for `depth` (%(default)s)")
+    add("--sequences", type=positive, default=8, help="for `parallel` (%(default)s)")
+    add("-r", "--repeats", type=positive, default=3, help="repeats within a run (%(default)s)")
+    add("-t", "--threads", type=positive, default=len(os.sched_getaffinity(0)))
+    add("--rounds", type=positive, default=2, help="runs of each program (%(default)s)")
     options = parser.parse_args()
     if not (options.llama_cpp or options.ik):
         parser.error("name a peer to compare with: --llama-cpp, --ik or both")
+    if options.chart and "speed" not in options.measure:
+        parser.error("--chart draws the measure `speed`: add that to --measure")
     return options
 
 
-def main() -> None:
-    options = parse_options()
-    contenders = list_contenders(options)
-    headings = ["Model", *dict.fromkeys(contender.name for contender in contenders), "tenon over the best peer"]
-    print(f"Tokens a second, for a prompt of {options.prompt} / generating {options.generate}; -t {options.threads}.\n")
-    print_cells(headings)
-    print_cells(["---"] * len(headings))
-    try:
-        for model in options.models:
-            print_row(model, measure(contenders, model, options.rounds))
-    except RunFailed as error:
-        sys.exit(f"compare.py: {error}")
-
-
 if __name__ == "__main__":
-    main()
+    try:
+        compare(parse_options())
+    except (RunFailed, OSError) as error:
+        sys.exit(f"compare.py: {error}")
