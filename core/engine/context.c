@@ -30,7 +30,7 @@ static tenon_status create(tenon_context *context, const tenon_context_options *
     TENON_TRY(sequences_create(&context->sequences, capacity, &kinds, fault));
     TENON_TRY(batch_create(&context->batch, &network->graph, &context->plan, &context->sequences, fault));
     context->state_count = network->graph.state_count;
-    context->gives_logits = !options.output || strcmp(options.output, "logits") == 0;
+    context->gives_logits = strcmp(options.output, LOGITS_OUTPUT) == 0;
     if (context->gives_logits)
         TENON_TRY(round_create(&context->scheduler.round, context, fault));
     context->runs = tenon_allocate(capacity->sequences, sizeof *context->runs);
@@ -47,17 +47,34 @@ tenon_status context_require_logits(const tenon_context *context, tenon_fault *f
 
 void context_lock(tenon_context *context)
 {
-    pthread_mutex_lock(&context->model->lock);
+    turns_take(&context->lock);
+    turns_take(&context->model->lock);
 }
 
 void context_unlock(tenon_context *context)
 {
-    pthread_mutex_unlock(&context->model->lock);
+    turns_give(&context->model->lock);
+    turns_give(&context->lock);
+}
+
+void context_yield(tenon_context *context)
+{
+    turns_give(&context->model->lock);
+    turns_take(&context->model->lock);
+}
+
+tenon_status context_enter(tenon_context *context, tenon_fault *fault)
+{
+    TENON_TRY(model_refuse_callback(context->model, fault));
+    context_lock(context);
+    return TENON_OK;
 }
 
 tenon_status tenon_context_create(tenon_model *model, const tenon_context_options *options, tenon_context **context,
                                   tenon_error **error)
 {
+    if (context)
+        *context = NULL;
     if (!model || !context)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
@@ -67,11 +84,14 @@ tenon_status tenon_context_create(tenon_model *model, const tenon_context_option
     (*context)->references = 1;
     (*context)->model = model;
     model->references++;
+    turns_init(&(*context)->lock);
     scheduler_init(&(*context)->scheduler);
 
-    context_lock(*context);
-    const tenon_status status = create(*context, options, &fault);
-    context_unlock(*context);
+    tenon_status status = context_enter(*context, &fault);
+    if (status == TENON_OK) {
+        status = create(*context, options, &fault);
+        context_unlock(*context);
+    }
     if (status != TENON_OK) {
         tenon_context_free(*context);
         *context = NULL;
@@ -79,13 +99,23 @@ tenon_status tenon_context_create(tenon_model *model, const tenon_context_option
     return conclude(status, &fault, error);
 }
 
+/* A callback has the model's lock already, and is never called during a step. */
+static void release_devices(tenon_context *context)
+{
+    const bool is_in_callback = turns_is_mine(&context->model->lock);
+    if (!is_in_callback)
+        context_lock(context);
+    executor_free(&context->executor);
+    if (!is_in_callback)
+        context_unlock(context);
+}
+
 void tenon_context_free(tenon_context *context)
 {
     if (!context || --context->references > 0)
         return;
-    context_lock(context);
-    executor_free(&context->executor);
-    context_unlock(context);
+    release_devices(context);
+    turns_free(&context->lock);
     scheduler_free(&context->scheduler);
     tenon_free(context->runs);
     batch_free(&context->batch);
@@ -97,6 +127,8 @@ void tenon_context_free(tenon_context *context)
 
 tenon_status tenon_context_plan(const tenon_context *context, tenon_text **json, tenon_error **error)
 {
+    if (json)
+        *json = NULL;
     if (!context || !json)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};

@@ -11,6 +11,7 @@
 struct tenon_context {
     atomic_uint references;
     tenon_model *model;
+    struct turns lock; /* guards the sequences, and the room for a step */
     struct plan plan;
     struct executor executor;
     struct sequences sequences;
@@ -28,9 +29,15 @@ tenon_status context_require_logits(const tenon_context *context, tenon_fault *f
 tenon_status context_check_tokens(const tenon_context *context, const int32_t *tokens, uint32_t count,
                                   tenon_fault *fault);
 
-/* Takes the model's lock, which all that follows needs. */
+/* Takes the context's lock and then the model's, which all that follows needs. */
 void context_lock(tenon_context *context);
 void context_unlock(tenon_context *context);
+
+/* Between two steps: lets those go first who are waiting for the model. */
+void context_yield(tenon_context *context);
+
+/* context_lock() for a call of the host's, which may come from a callback. A failure takes no lock. */
+tenon_status context_enter(tenon_context *context, tenon_fault *fault);
 
 /* Refuses a sequence that doesn't exist, or that a reply is using. */
 tenon_status context_idle_sequence(tenon_context *context, uint32_t index, struct sequence **sequence,

@@ -1,5 +1,5 @@
 /* Hidden states, pooled as they come. Inputs go in groups: several that fit in one step, or a long one alone. The
- * model's lock is given up between groups, so the model's other contexts and other callers get their turns. */
+ * context's other callers get their turns between groups, and the model's other contexts between steps. */
 #include <math.h>
 #include <string.h>
 
@@ -94,8 +94,11 @@ static tenon_status compute_group(struct work *work, struct embedding *group, ui
     struct sequences *sequences = &work->context->sequences;
     for (uint32_t i = 0; i < count; i++)
         sequence_truncate(sequences, &sequences->list[i], 0);
-    for (uint32_t start = 0; start < tokens_to_compute(&group[0]); start += work->step_tokens)
+    for (uint32_t start = 0; start < tokens_to_compute(&group[0]); start += work->step_tokens) {
+        if (start > 0)
+            context_yield(work->context);
         TENON_TRY(compute_step(work, group, count, start, fault));
+    }
     return TENON_OK;
 }
 
@@ -114,7 +117,7 @@ static tenon_status compute_groups(struct work *work, tenon_embeddings *embeddin
     tenon_status status = TENON_OK;
     for (uint32_t done = 0, size = 0; done < embeddings->count && status == TENON_OK; done += size) {
         size = group_size(work, embeddings->list + done, embeddings->count - done);
-        context_lock(work->context);
+        TENON_TRY(context_enter(work->context, fault));
         status = compute_group(work, embeddings->list + done, size, fault);
         context_unlock(work->context);
     }

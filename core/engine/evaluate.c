@@ -70,7 +70,7 @@ tenon_status context_check_run(const tenon_context *context, const tenon_run *ru
 static tenon_status accept_run(tenon_context *context, const void *given, uint32_t stride, uint32_t count,
                                tenon_fault *fault)
 {
-    const char *remedy = "see tenon_run in <tenon/context.h>";
+    const char *remedy = "see tenon_run in <tenon/sequence.h>";
     if (stride % sizeof(void *) != 0 || *(const uint32_t *)given > stride)
         return tenon_fail(fault, TENON_ERR_INVALID, remedy, "a stride of %u bytes does not fit the runs", stride);
     tenon_run run;
@@ -91,13 +91,25 @@ static tenon_status accept_run(tenon_context *context, const void *given, uint32
     return TENON_OK;
 }
 
+static bool has_tokens(const tenon_run *runs, uint32_t run_count)
+{
+    for (uint32_t r = 0; r < run_count; r++) {
+        if (runs[r].token_count > 0)
+            return true;
+    }
+    return false;
+}
+
 static tenon_status evaluate(tenon_context *context, const tenon_run *runs, uint32_t run_count, uint32_t stride,
                              tenon_fault *fault)
 {
     for (uint32_t r = 0; r < run_count; r++)
         TENON_TRY(accept_run(context, (const char *)runs + (size_t)r * stride, stride, r, fault));
-    for (bool finished = false; !finished;)
+    for (bool finished = false; !finished;) {
         TENON_TRY(context_step(context, context->runs, run_count, &finished, fault));
+        if (has_tokens(context->runs, run_count))
+            context_yield(context);
+    }
     return TENON_OK;
 }
 
@@ -107,8 +119,10 @@ tenon_status tenon_evaluate(tenon_context *context, const tenon_run *runs, uint3
     if (!context || (!runs && run_count > 0))
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
-    context_lock(context);
-    const tenon_status status = evaluate(context, runs, run_count, stride, &fault);
-    context_unlock(context);
+    tenon_status status = context_enter(context, &fault);
+    if (status == TENON_OK) {
+        status = evaluate(context, runs, run_count, stride, &fault);
+        context_unlock(context);
+    }
     return conclude(status, &fault, error);
 }

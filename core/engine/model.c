@@ -34,6 +34,8 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
 tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const tenon_model_options *options,
                               tenon_model **model, tenon_error **error)
 {
+    if (model)
+        *model = NULL;
     if (!runtime || !path || !model)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
@@ -43,7 +45,7 @@ tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const te
     (*model)->references = 1;
     (*model)->runtime = runtime_retain(runtime);
     (*model)->vocab = (tenon_vocab){.runtime = runtime, .belongs_to_model = true};
-    pthread_mutex_init(&(*model)->lock, NULL);
+    turns_init(&(*model)->lock);
     pthread_mutex_init(&(*model)->vocab_lock, NULL);
 
     const tenon_status status = open_model(*model, path, options, &fault);
@@ -71,9 +73,17 @@ void tenon_model_free(tenon_model *model)
     drop_vocab(model);
     source_close(model->source);
     tenon_runtime_free(model->runtime);
-    pthread_mutex_destroy(&model->lock);
+    turns_free(&model->lock);
     pthread_mutex_destroy(&model->vocab_lock);
     tenon_free(model);
+}
+
+tenon_status model_refuse_callback(tenon_model *model, tenon_fault *fault)
+{
+    if (turns_is_mine(&model->lock))
+        return tenon_fail(fault, TENON_ERR_BUSY, "wait until the call that it reports on has returned",
+                          "a callback cannot use the model that called it");
+    return TENON_OK;
 }
 
 static bool is_folder(const tenon_model *model)
@@ -136,6 +146,8 @@ tenon_status model_prepare_to_load(tenon_model *model, tenon_fault *fault)
 
 tenon_status tenon_model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_error **error)
 {
+    if (vocab)
+        *vocab = NULL;
     if (!model || !vocab)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};

@@ -5,6 +5,7 @@
 
 #include <tenon/model.h>
 
+#include "engine/turns.h"
 #include "engine/vocab.h"
 #include "graph/network.h"
 
@@ -19,10 +20,12 @@ struct tenon_model {
     tenon_vocab vocab;
     tenon_fault vocab_fault; /* why there is no vocabulary, if its code says so */
 
-    /* Guards the devices, and the sequences of every context. */
-    pthread_mutex_t lock;
+    struct turns lock; /* guards the network, and so the devices */
     struct network network;
 };
+
+/* Refuses a call from one of the host's callbacks, which would wait for the call that it is part of. */
+tenon_status model_refuse_callback(tenon_model *model, tenon_fault *fault);
 
 tenon_status model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault);
 

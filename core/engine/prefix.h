@@ -1,4 +1,4 @@
-/* Reusing what earlier prompts computed, and leaving checkpoints for later ones. These need the model's lock. */
+/* Reusing what earlier prompts computed, and leaving checkpoints for later ones. These need context_lock(). */
 #ifndef TENON_CORE_ENGINE_PREFIX_H
 #define TENON_CORE_ENGINE_PREFIX_H
 

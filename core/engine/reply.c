@@ -8,6 +8,7 @@
 struct tenon_reply {
     tenon_context *context;
     struct job job;
+    atomic_bool is_being_read;
     struct queued_event *current;
     tenon_event done;
 };
@@ -70,23 +71,38 @@ tenon_status tenon_ask(tenon_context *context, const char *message, uint64_t mes
     return conclude(start(context, request, request_len, message, message_len, reply, &fault), &fault, error);
 }
 
-tenon_status tenon_reply_next(tenon_reply *reply, const tenon_event **event, tenon_error **error)
+static tenon_status read_event(tenon_reply *reply, const tenon_event **event, tenon_fault *fault)
 {
-    if (event)
-        *event = NULL;
-    if (!reply || !event)
-        return refuse_null(__func__, error);
+    TENON_TRY(model_refuse_callback(reply->context->model, fault));
     tenon_free(reply->current);
     reply->current = scheduler_await(&reply->context->scheduler, &reply->job);
     if (reply->current) {
         *event = &reply->current->event;
         return TENON_OK;
     }
-    if (reply->job.failure.code != TENON_OK)
-        return conclude(reply->job.failure.code, &reply->job.failure, error);
+    if (reply->job.failure.code != TENON_OK) {
+        *fault = reply->job.failure;
+        return fault->code;
+    }
     reply->done = generation_done(&reply->job.generation);
     *event = &reply->done;
     return TENON_OK;
+}
+
+tenon_status tenon_reply_next(tenon_reply *reply, const tenon_event **event, tenon_error **error)
+{
+    if (event)
+        *event = NULL;
+    if (!reply || !event)
+        return refuse_null(__func__, error);
+    tenon_fault fault = {0};
+    if (atomic_exchange(&reply->is_being_read, true))
+        return conclude(tenon_fail(&fault, TENON_ERR_BUSY, "read each reply from one thread at a time",
+                                   "another call is waiting for this reply's next event"),
+                        &fault, error);
+    const tenon_status status = read_event(reply, event, &fault);
+    reply->is_being_read = false;
+    return conclude(status, &fault, error);
 }
 
 void tenon_reply_cancel(tenon_reply *reply)

@@ -27,7 +27,7 @@ struct round {
 tenon_status round_create(struct round *round, tenon_context *context, tenon_fault *fault);
 void round_free(struct round *round);
 
-/* Needs the model's lock. Every job has a sequence, and none has finished. A failure is left in each job that it
+/* Needs the context's locks. Every job has a sequence, and none has finished. A failure is left in each job that it
  * concerns. */
 void round_compute(struct round *round, struct job_list *jobs);
 

@@ -75,6 +75,8 @@ void tenon_runtime_free(tenon_runtime *runtime)
 
 tenon_status tenon_runtime_plugins(tenon_runtime *runtime, tenon_text **json, tenon_error **error)
 {
+    if (json)
+        *json = NULL;
     if (!runtime || !json)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
@@ -83,6 +85,8 @@ tenon_status tenon_runtime_plugins(tenon_runtime *runtime, tenon_text **json, te
 
 tenon_status tenon_runtime_devices(tenon_runtime *runtime, tenon_text **json, tenon_error **error)
 {
+    if (json)
+        *json = NULL;
     if (!runtime || !json)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
@@ -91,9 +95,10 @@ tenon_status tenon_runtime_devices(tenon_runtime *runtime, tenon_text **json, te
 
 tenon_status tenon_inspect(tenon_runtime *runtime, const char *path, tenon_text **json, tenon_error **error)
 {
+    if (json)
+        *json = NULL;
     if (!runtime || !path || !json)
         return refuse_null(__func__, error);
-    *json = NULL;
     tenon_fault fault = {0};
     tenon_source *source = NULL;
     tenon_status status = source_open(&runtime->core, path, &source, &fault);

@@ -49,7 +49,7 @@ static void settle_running(struct scheduler *scheduler)
     }
 }
 
-/* Needs the model's lock and the mutex. */
+/* Needs the context's locks and the mutex. */
 static void admit_waiting(struct scheduler *scheduler)
 {
     struct job *next = NULL;

@@ -8,7 +8,7 @@
 #include "engine/round.h"
 
 struct scheduler {
-    pthread_mutex_t mutex; /* never held during a step, and never taken before the model's lock */
+    pthread_mutex_t mutex; /* never held during a step, and never taken before the context's locks */
     pthread_cond_t round_ended;
     bool is_driven;
     struct job_list waiting;

@@ -15,14 +15,27 @@ tenon_status context_idle_sequence(tenon_context *context, uint32_t index, struc
     return TENON_OK;
 }
 
+/* Needs only the context's lock, so it does not wait for the model's other contexts. */
 uint32_t tenon_sequence_length(tenon_context *context, uint32_t sequence)
 {
-    if (!context || sequence >= context->sequences.count)
+    tenon_fault fault = {0};
+    if (!context || sequence >= context->sequences.count || model_refuse_callback(context->model, &fault) != TENON_OK)
         return 0;
-    context_lock(context);
+    turns_take(&context->lock);
     const uint32_t length = context->sequences.list[sequence].length;
-    context_unlock(context);
+    turns_give(&context->lock);
     return length;
+}
+
+/* Takes the locks only if it succeeds. */
+static tenon_status enter_sequence(tenon_context *context, uint32_t index, struct sequence **sequence,
+                                   tenon_fault *fault)
+{
+    TENON_TRY(context_enter(context, fault));
+    const tenon_status status = context_idle_sequence(context, index, sequence, fault);
+    if (status != TENON_OK)
+        context_unlock(context);
+    return status;
 }
 
 tenon_status tenon_sequence_truncate(tenon_context *context, uint32_t sequence, uint32_t length, uint32_t *kept,
@@ -32,15 +45,25 @@ tenon_status tenon_sequence_truncate(tenon_context *context, uint32_t sequence, 
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
     struct sequence *chosen = NULL;
-    context_lock(context);
-    const tenon_status status = context_idle_sequence(context, sequence, &chosen, &fault);
+    const tenon_status status = enter_sequence(context, sequence, &chosen, &fault);
     if (status == TENON_OK) {
         sequence_truncate(&context->sequences, chosen, length);
         if (kept)
             *kept = chosen->length;
+        context_unlock(context);
     }
-    context_unlock(context);
     return conclude(status, &fault, error);
+}
+
+static tenon_status keep_checkpoint(tenon_context *context, uint32_t index, tenon_fault *fault)
+{
+    if (context->sequences.forgets && context->sequences.most_checkpoints == 0)
+        return tenon_fail(fault, TENON_ERR_LIMIT, "create it with checkpoints", "the context has no checkpoints");
+    struct sequence *chosen = NULL;
+    TENON_TRY(enter_sequence(context, index, &chosen, fault));
+    sequence_checkpoint(&context->sequences, chosen, chosen->length, CHECKPOINT_ASKED);
+    context_unlock(context);
+    return TENON_OK;
 }
 
 tenon_status tenon_sequence_checkpoint(tenon_context *context, uint32_t sequence, tenon_error **error)
@@ -48,15 +71,19 @@ tenon_status tenon_sequence_checkpoint(tenon_context *context, uint32_t sequence
     if (!context)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
-    struct sequence *chosen = NULL;
-    context_lock(context);
-    tenon_status status = context_idle_sequence(context, sequence, &chosen, &fault);
-    if (status == TENON_OK && context->sequences.forgets && context->sequences.most_checkpoints == 0)
-        status = tenon_fail(&fault, TENON_ERR_LIMIT, "create it with checkpoints", "the context has no checkpoints");
+    return conclude(keep_checkpoint(context, sequence, &fault), &fault, error);
+}
+
+static tenon_status copy(tenon_context *context, uint32_t to, uint32_t from, tenon_fault *fault)
+{
+    struct sequence *target = NULL;
+    struct sequence *source = NULL;
+    TENON_TRY(enter_sequence(context, to, &target, fault));
+    const tenon_status status = context_idle_sequence(context, from, &source, fault);
     if (status == TENON_OK)
-        sequence_checkpoint(&context->sequences, chosen, chosen->length, CHECKPOINT_ASKED);
+        sequence_share(&context->sequences, target, source);
     context_unlock(context);
-    return conclude(status, &fault, error);
+    return status;
 }
 
 tenon_status tenon_sequence_copy(tenon_context *context, uint32_t to, uint32_t from, tenon_error **error)
@@ -64,14 +91,5 @@ tenon_status tenon_sequence_copy(tenon_context *context, uint32_t to, uint32_t f
     if (!context)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
-    struct sequence *target = NULL;
-    struct sequence *source = NULL;
-    context_lock(context);
-    tenon_status status = context_idle_sequence(context, to, &target, &fault);
-    if (status == TENON_OK)
-        status = context_idle_sequence(context, from, &source, &fault);
-    if (status == TENON_OK)
-        sequence_share(&context->sequences, target, source);
-    context_unlock(context);
-    return conclude(status, &fault, error);
+    return conclude(copy(context, to, from, &fault), &fault, error);
 }

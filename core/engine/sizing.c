@@ -44,7 +44,7 @@ tenon_status sizing_read_options(const tenon_context_options *given, tenon_conte
     if (!options->kv_type)
         options->kv_type = "f16";
     if (!tenon_type_by_name(options->kv_type))
-        return tenon_fail(fault, TENON_ERR_INVALID, "use f16 or f32", "\"%s\" is not a type of cache",
+        return tenon_fail(fault, TENON_ERR_INVALID, "use f16, f32, q8_0 or q4_0", "\"%s\" is not a type of cache",
                           options->kv_type);
     return TENON_OK;
 }
@@ -112,22 +112,29 @@ tenon_status sizing_fit(tenon_model *model, const tenon_context_options *options
     return model_prepare_to_load(model, fault);
 }
 
+static tenon_status report_plan(tenon_model *model, const tenon_context_options *given, tenon_text **json,
+                                tenon_fault *fault)
+{
+    tenon_context_options options;
+    TENON_TRY(sizing_read_options(given, &options, fault));
+    TENON_TRY(model_refuse_callback(model, fault));
+    struct plan plan = {0};
+    turns_take(&model->lock);
+    tenon_status status = fit(model, &options, &plan, fault);
+    if (status == TENON_OK)
+        status = text_from_json(plan_report(&plan, &model->network), json, fault);
+    turns_give(&model->lock);
+    plan_free(&plan);
+    return status;
+}
+
 tenon_status tenon_model_plan(tenon_model *model, const tenon_context_options *given, tenon_text **json,
                               tenon_error **error)
 {
+    if (json)
+        *json = NULL;
     if (!model || !json)
         return refuse_null(__func__, error);
-    *json = NULL;
     tenon_fault fault = {0};
-    tenon_context_options options;
-    struct plan plan = {0};
-    pthread_mutex_lock(&model->lock);
-    tenon_status status = sizing_read_options(given, &options, &fault);
-    if (status == TENON_OK)
-        status = fit(model, &options, &plan, &fault);
-    if (status == TENON_OK)
-        status = text_from_json(plan_report(&plan, &model->network), json, &fault);
-    pthread_mutex_unlock(&model->lock);
-    plan_free(&plan);
-    return conclude(status, &fault, error);
+    return conclude(report_plan(model, given, json, &fault), &fault, error);
 }

@@ -5,6 +5,7 @@
  *   use: zero means the default. A non-zero tail that the receiver doesn't know is refused.
  * - A function that takes `tenon_error **error` stores an error there when it fails, unless `error`
  *   is NULL. The error is the caller's to pass to tenon_error_free().
+ * - A callback that calls back into its own model gets TENON_ERR_BUSY.
  * - No function keeps a pointer that it is given, unless it says so.
  * - The tag at the end of a comment says which threads may call the function. */
 #ifndef TENON_BASE_H
@@ -39,7 +40,7 @@ enum {
     TENON_ERR_CANCELLED = 9,   /* the caller asked for it */
     TENON_ERR_PLUGIN = 10,     /* a plugin broke its contract */
     TENON_ERR_DEVICE = 11,     /* a device or its driver failed */
-    TENON_ERR_BUSY = 12        /* every sequence is in use */
+    TENON_ERR_BUSY = 12        /* another call or a reply is using it */
 };
 
 /* The library's release, such as "1.0.0". [any thread] */

@@ -13,9 +13,9 @@ typedef struct tenon_context_options {
     uint32_t step_tokens;  /* the most tokens in one step; 0: 512 */
     uint32_t step_outputs; /* the most rows of logits in one step; 0: one per sequence, or 16 if that is more */
     uint32_t checkpoints;  /* of each sequence, for windowed and recurrent layers; 0: 3; TENON_ZERO; at most 64 */
-    const char *kv_type;   /* "f16" or "f32"; NULL: "f16" */
+    const char *kv_type;   /* "f16", "f32", "q8_0" or "q4_0"; NULL: "f16" */
 
-    /* Told how much of the weights is loaded. A non-zero result cancels. Not kept. */
+    /* Told how much of the weights is loaded, and must not use the model. A non-zero result cancels. Not kept. */
     int32_t (*progress)(void *user, uint64_t done_bytes, uint64_t total_bytes);
     void *progress_user;
 

@@ -168,7 +168,7 @@ static tenon_status check_and_restore(tenon_context *context, uint32_t sequence,
     if (!stretches_are_sound(context, &header, restorer.next))
         return tenon_fail(fault, TENON_ERR_DAMAGED, RECOMPUTE, "the parts of the saved sequence don't add up");
 
-    context_lock(context);
+    TENON_TRY(context_enter(context, fault));
     const tenon_status status = restore(&restorer, sequence, &header, fault);
     context_unlock(context);
     unit_room_free(&restorer.room);

@@ -123,8 +123,9 @@ tenon_status tenon_sequence_save(tenon_context *context, uint32_t sequence, void
     tenon_fault fault = {0};
     struct saved_header header;
     tenon_status status = saved_header_for(context, &header, &fault);
+    if (status == TENON_OK)
+        status = context_enter(context, &fault);
     if (status == TENON_OK) {
-        context_lock(context);
         status = save(context, sequence, &header, to, capacity, &fault);
         context_unlock(context);
     }
