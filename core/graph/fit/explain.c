@@ -7,12 +7,16 @@
 #include "sdk/bytes.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
+#include "sdk/types/types.h"
 
 #define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
 
 /* Below this, mebibytes would say too little. */
 #define LEAST_IN_MIB (64 * MIB)
+
+/* With fewer tokens in a step, prompts would be slow. */
+#define LEAST_SUGGESTED_STEP 32
 
 struct size_text {
     char text[32];
@@ -159,6 +163,30 @@ static void suggest_sequences(tenon_bytes *text, struct fitter fitter)
     }
 }
 
+static void suggest_cache_type(tenon_bytes *text, struct fitter fitter)
+{
+    fitter.capacity.kv_type = tenon_type_by_name("q8_0");
+    if (arrange_as_needed(&fitter)) {
+        begin_suggestion(text);
+        tenon_bytes_append_string(text, "a cache of type q8_0");
+    }
+}
+
+static bool step_tokens_fit(struct fitter *fitter, uint32_t step_tokens)
+{
+    fitter->capacity.step_tokens = step_tokens;
+    return arrange_as_needed(fitter);
+}
+
+static void suggest_step_tokens(tenon_bytes *text, struct fitter fitter)
+{
+    const uint32_t most = fitter.capacity.step_tokens;
+    if (most > LEAST_SUGGESTED_STEP && attempt_largest(&fitter, LEAST_SUGGESTED_STEP, most, step_tokens_fit)) {
+        begin_suggestion(text);
+        tenon_bytes_print(text, "steps of %u tokens", fitter.capacity.step_tokens);
+    }
+}
+
 static void suggest_layers(tenon_bytes *text, struct fitter fitter)
 {
     fitter.wishes.device_layers = OPEN_COUNT;
@@ -197,6 +225,8 @@ static void suggest(tenon_bytes *text, const struct fitter *fitter)
 {
     suggest_length(text, *fitter);
     suggest_sequences(text, *fitter);
+    suggest_cache_type(text, *fitter);
+    suggest_step_tokens(text, *fitter);
     if (!network_is_settled(fitter->network) && fitter->wishes.device_count > 1) {
         suggest_layers(text, *fitter);
         if (fitter->wishes.host_expert_layers != OPEN_COUNT)

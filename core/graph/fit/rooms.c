@@ -3,6 +3,9 @@
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 
+/* For what no plan counts: the tokenizer, the graph, stacks and code. Filling a control group to the byte is fatal. */
+#define HOST_HEADROOM (UINT64_C(48) << 20)
+
 bool is_in_host_pool(const struct devices *devices, uint32_t device)
 {
     return device == devices->host || (devices->list[device].choice.info.flags & TENON_DEVICE_HOST_POOL);
@@ -49,6 +52,8 @@ static tenon_status measure(struct room *room, const struct network *network, ui
     /* An integrated device's idea of what is free leaves out the cache that the system can reclaim. */
     if (index == devices->host || !is_in_host_pool(devices, index))
         room->bytes = tenon_min(room->bytes, tenon_sum(now.memory_free, taken));
+    if (index == devices->host)
+        room->bytes -= tenon_min(room->bytes, HOST_HEADROOM);
     return TENON_OK;
 }
 
