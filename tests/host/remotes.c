@@ -19,11 +19,13 @@ static const void *table_of(const char *plugin, const char *name)
 struct remote_device *connect_remotes(const struct remote_device *devices, size_t count)
 {
     cr_assert_lt(count, MOST_REMOTE_DEVICES);
-    struct remote_control *control = (struct remote_control *)table_of(FOLDER "/backend-remote.so", REMOTE_CONTROL_TABLE);
+    struct remote_control *control =
+        (struct remote_control *)table_of(FOLDER "/backend-remote.so", REMOTE_CONTROL_TABLE);
     *control = (struct remote_control){.cpu = table_of("lib/tenon/backend-cpu.so", TENON_BACKEND_TABLE)};
     memcpy(control->devices, devices, count * sizeof *devices);
     if (strcmp(devices[count - 1].name, "cpu") != 0)
-        control->devices[count] = (struct remote_device){.name = "cpu", .flags = TENON_DEVICE_HOST_POOL, .memory = PLENTY};
+        control->devices[count] =
+            (struct remote_device){.name = "cpu", .flags = TENON_DEVICE_HOST_POOL, .memory = PLENTY};
     return control->devices;
 }
 

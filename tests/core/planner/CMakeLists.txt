@@ -3,3 +3,6 @@ target_include_directories(bench-memory PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench-memory PRIVATE tenon)
 add_dependencies(bench-memory bundled_plugins)
 set_target_properties(bench-memory PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+tenon_add_test(planner SOURCES fitting.c large_model.c placing.c plans.c refusals.c
+               LIBRARIES test_host tenon_core NEEDS bundled_plugins backend-remote)
