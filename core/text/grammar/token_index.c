@@ -37,7 +37,7 @@ static tenon_status add_token(struct token_index *index, const struct tokenizer 
 
     const bool is_markup = (index->flags[id] & IS_SPECIAL) && strspn(text, " \t\r\n") < length;
     if (is_markup && length <= MOST_SPECIAL_BYTES &&
-        !specials_add(&index->specials, text, length, id, token_is_control(token)))
+        !specials_add(&index->specials, text, length, id, token_is_control(token) ? SPECIAL_CONTROL : SPECIAL_TEXT))
         return tenon_fail_memory(fault, WHAT);
     return TENON_OK;
 }
@@ -96,7 +96,8 @@ int32_t token_index_find(const struct token_index *index, const char *spelling, 
 
 int32_t token_index_match_special(const struct token_index *index, const char *text, size_t length, size_t *matched)
 {
-    const struct special *special = length > 0 ? specials_match(&index->specials, text, length, length) : NULL;
+    const size_t room[SPECIAL_KINDS] = {length, length, length};
+    const struct special *special = length > 0 ? specials_match(&index->specials, text, length, room) : NULL;
     *matched = special ? special->length : 0;
     return special ? special->id : NO_TOKEN;
 }
