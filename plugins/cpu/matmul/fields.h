@@ -4,9 +4,6 @@
 
 #include "matmul/layout.h"
 
-/* A word holds the codes of a step, so one operation serves four of them. */
-#define EACH_BYTE(byte) (0x01010101U * (byte))
-
 /* One row's part of a packed block. Only what the layout's format has is set. */
 struct fields {
     uint8_t codes[SUPER_COLUMNS];

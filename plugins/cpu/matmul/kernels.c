@@ -45,15 +45,15 @@ SPECIALISED void multiply_tile(const struct panel *panel, const struct batch *ba
                                struct panel_sums *sums)
 {
     const float *weights = (const float *)panel->data;
-    const void *x[TILE_VECTORS];
-    gather_chunks(batch, member, vectors, 0, x);
+    const float *x = batch_chunk(batch, member, 0);
+    const size_t stride = batch->vector_stride / sizeof *x;
     for (size_t first = 0; first < panel->columns; first += FLOAT_RUN_COLUMNS) {
         floats totals[TILE_VECTORS][PANEL_PARTS] = {0};
         for (size_t column = first; column < tenon_min(first + FLOAT_RUN_COLUMNS, panel->columns); column++) {
             for (size_t vector = 0; vector < vectors; vector++) {
                 for (size_t part = 0; part < PANEL_PARTS; part++)
                     totals[vector][part] +=
-                        load(weights + column * PANEL_ROWS + part * LANES) * ((const float *)x[vector])[column];
+                        load(weights + column * PANEL_ROWS + part * LANES) * x[vector * stride + column];
             }
         }
         for (size_t vector = 0; vector < vectors; vector++) {
@@ -94,6 +94,17 @@ struct matmul_kernels matmul_kernels_for(enum isa isa)
 #ifdef __x86_64__
     if (isa >= ISA_AVX2)
         matmul_kernels_add_avx2(&kernels);
+    if (isa == ISA_AVXVNNI)
+        matmul_kernels_add_avxvnni(&kernels);
+    if (isa == ISA_AVX512)
+        matmul_kernels_add_avx512(&kernels);
+#elif defined(__aarch64__)
+    if (isa == ISA_NEON)
+        matmul_kernels_add_neon(&kernels);
+    if (isa == ISA_DOTPROD)
+        matmul_kernels_add_dotprod(&kernels);
+    if (isa == ISA_I8MM)
+        matmul_kernels_add_i8mm(&kernels);
 #else
     (void)isa;
 #endif

@@ -22,18 +22,29 @@
 #define SMALL_CENTRE 8
 #define SUPER_CENTRE 32
 
+/* The centre of a signed byte that is taken as unsigned. */
+#define OFFSET_CENTRE 128
+
 /* Each family has a form for a chunk of one vector. In all of them, a scale is not finite if an activation under it
- * is not. `centring` is minus the centre times the sum of the first two, or the last two, values of some steps. */
+ * is not. Kernels with sums of 16 bits read `centring`: minus the family's centre times the sum of the first two, or
+ * the last two, values of some steps. Those with dot products read `offsets`: minus OFFSET_CENTRE times the sum of all.
+ */
 struct small_chunk {
     int8_t values[CHUNK_COLUMNS];
-    int16_t centring[CHUNK_SLICES][2];
+    union {
+        int16_t centring[CHUNK_SLICES][2];
+        int32_t offsets[CHUNK_SLICES];
+    };
     float scales[CHUNK_SLICES];
     float scaled_sums[CHUNK_SLICES];
 };
 
 struct super_chunk {
     _Alignas(32) int8_t values[CHUNK_COLUMNS];
-    int16_t centring[CHUNK_COLUMNS / 16][2];
+    union {
+        int16_t centring[CHUNK_COLUMNS / 16][2];
+        int32_t offsets[CHUNK_COLUMNS / 16];
+    };
     int16_t negated_sums_of_16[CHUNK_COLUMNS / 16];
     int16_t negated_sums_of_32[CHUNK_SLICES];
     float scale;
@@ -45,25 +56,25 @@ struct wide_chunk {
     int32_t pair_products[CHUNK_SLICES]; /* minus the sum of each even column's value times the next one's */
 };
 
-/* Some of the vectors of a matmul, in the form that a family reads; for FAMILY_FLOAT, plain floats. */
+static const size_t form_bytes[FAMILY_COUNT] = {
+    [FAMILY_FLOAT] = CHUNK_COLUMNS * sizeof(float),
+    [FAMILY_SMALL] = sizeof(struct small_chunk),
+    [FAMILY_SUPER] = sizeof(struct super_chunk),
+    [FAMILY_WIDE] = sizeof(struct wide_chunk),
+};
+
+/* Some of the vectors of a matmul, in the form that a family reads. For FAMILY_FLOAT that is plain rows of floats;
+ * in the others, the vectors' chunks of the same columns make an array. */
 struct batch {
     const unsigned char *data;
     size_t chunk_stride;
     size_t vector_stride;
-    const uint32_t *vectors;
     uint32_t count;
 };
 
 static inline const void *batch_chunk(const struct batch *batch, uint32_t member, uint32_t chunk)
 {
-    return batch->data + chunk * batch->chunk_stride + batch->vectors[member] * batch->vector_stride;
-}
-
-SPECIALISED void gather_chunks(const struct batch *batch, uint32_t first, uint32_t count, uint32_t chunk,
-                               const void **chunks)
-{
-    for (uint32_t i = 0; i < count; i++)
-        chunks[i] = batch_chunk(batch, first + i, chunk);
+    return batch->data + chunk * batch->chunk_stride + member * batch->vector_stride;
 }
 
 struct panel {
@@ -103,11 +114,16 @@ struct matmul_kernels {
     /* Rounds up to a chunk of activations, a whole number of slices. NULL for FAMILY_FLOAT. */
     void (*round[FAMILY_COUNT])(const float *x, uint32_t count, void *chunk);
 
-    /* Adds the panel times each vector to that vector's sums. */
+    /* Adds the panel times each vector to that vector's sums. If NULL for FAMILY_WIDE, its layouts count as
+     * FAMILY_SMALL. */
     void (*multiply[FAMILY_COUNT])(const struct panel *panel, const struct batch *batch, struct panel_sums *sums);
 
     /* The same for a type that has_large_codebook(), and a batch in the form of FAMILY_SUPER. May be NULL. */
     void (*multiply_codebooks)(const struct stored_panel *panel, const struct batch *batch, struct panel_sums *sums);
+
+    /* One that takes its place for a few vectors. May be NULL. */
+    void (*multiply_codebook_rows)(const struct stored_panel *panel, const struct batch *batch,
+                                   struct panel_sums *sums);
 
     /* Whether every layout has its kernels. If not, nothing rounds, and `multiply` takes only LAYOUT_F32. */
     bool reads_packed;
@@ -117,6 +133,13 @@ struct matmul_kernels {
 bool has_large_codebook(const tenon_type *type);
 
 struct matmul_kernels matmul_kernels_for(enum isa isa);
+
+/* Each replaces what it does better. */
 void matmul_kernels_add_avx2(struct matmul_kernels *kernels);
+void matmul_kernels_add_avxvnni(struct matmul_kernels *kernels);
+void matmul_kernels_add_avx512(struct matmul_kernels *kernels);
+void matmul_kernels_add_neon(struct matmul_kernels *kernels);
+void matmul_kernels_add_dotprod(struct matmul_kernels *kernels);
+void matmul_kernels_add_i8mm(struct matmul_kernels *kernels);
 
 #endif

@@ -23,6 +23,9 @@
 #define SLICE_COLUMNS 32U
 #define LINE_BYTES 64U
 
+/* A word holds the codes of a step, so one operation serves four of them. */
+#define EACH_BYTE(byte) (0x01010101U * (byte))
+
 #define SUPER_COLUMNS 256U
 
 enum layout {

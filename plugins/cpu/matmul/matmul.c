@@ -11,17 +11,15 @@
 /* Up to this many vectors, each worker rounds them all for itself, which is quicker than meeting at a barrier. */
 #define MOST_ROUNDED_ALONE 2U
 
-static const size_t chunk_bytes[FAMILY_COUNT] = {
-    [FAMILY_SMALL] = sizeof(struct small_chunk),
-    [FAMILY_SUPER] = sizeof(struct super_chunk),
-    [FAMILY_WIDE] = sizeof(struct wide_chunk),
-};
+/* Below this, turning the rows of a type with a large codebook into a panel costs more than it saves. */
+#define FEWEST_FOR_CODEBOOK_TILES 12U
 
 /* Offsets into the scratch: the team's part, then a part for each worker. */
 struct scratch_plan {
     uint64_t team_rounded[FAMILY_COUNT];
     uint64_t team_bytes;
     uint64_t own_rounded[FAMILY_COUNT];
+    uint64_t own_gathered[FAMILY_COUNT];
     uint64_t own_sums;
     uint64_t own_schedule;
     uint64_t own_decoded;
@@ -44,7 +42,11 @@ struct run {
     struct part parts[MATMUL_MOST_PRODUCTS];
     struct schedule schedule;
     uint32_t vector_count;
-    unsigned char *rounded[FAMILY_COUNT]; /* [chunks, vectors]; NULL for a form that no product reads */
+    bool reads[FAMILY_COUNT];
+    unsigned char *rounded[FAMILY_COUNT]; /* [chunks, vectors] */
+    unsigned char *gathered[FAMILY_COUNT];
+    const struct visit *visit;          /* the one under way */
+    struct batch batches[FAMILY_COUNT]; /* its vectors */
     struct panel_sums *sums;
     struct panel_sums *up_sums;
     float *decoded;
@@ -53,16 +55,17 @@ struct run {
 /* The family whose form of the activations a matrix is multiplied by. */
 static enum family family_of(const struct matmul_kernels *kernels, const struct matrix *matrix)
 {
-    if (matrix->layout != LAYOUT_AS_STORED)
-        return formats[matrix->layout].family;
-    return kernels->multiply_codebooks && has_large_codebook(matrix->type) ? FAMILY_SUPER : FAMILY_FLOAT;
+    if (matrix->layout == LAYOUT_AS_STORED)
+        return kernels->multiply_codebooks && has_large_codebook(matrix->type) ? FAMILY_SUPER : FAMILY_FLOAT;
+    const enum family family = formats[matrix->layout].family;
+    return kernels->multiply[family] ? family : FAMILY_SMALL;
 }
 
-static bool needs_rounding(const struct matmul_kernels *kernels, const struct matmul *matmul, enum family family)
+static bool reads_form(const struct matmul_kernels *kernels, const struct matmul *matmul, enum family family)
 {
     for (uint32_t i = 0; i < matmul->product_count; i++) {
         if (family_of(kernels, &matmul->products[i].matrix) == family)
-            return family != FAMILY_FLOAT;
+            return true;
     }
     return false;
 }
@@ -85,9 +88,13 @@ static struct scratch_plan plan_scratch(const struct matmul_kernels *kernels, co
     struct scratch_plan plan = {0};
     const uint64_t chunks = tenon_divide_up(matmul->products[0].matrix.inputs, CHUNK_COLUMNS);
     for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        if (!needs_rounding(kernels, matmul, family))
+        if (!reads_form(kernels, matmul, family))
             continue;
-        const uint64_t bytes = chunks * chunk_bytes[family];
+        const uint64_t bytes = chunks * form_bytes[family];
+        const uint64_t most_gathered = tenon_min(BATCH_VECTORS, (uint64_t)rows * matmul->choices);
+        plan.own_gathered[family] = reserve(&plan.own_bytes, bytes * most_gathered);
+        if (family == FAMILY_FLOAT)
+            continue;
         plan.team_rounded[family] = reserve(&plan.team_bytes, tenon_product(bytes, count_vectors(matmul, rows)));
         plan.own_rounded[family] = reserve(&plan.own_bytes, bytes * MOST_ROUNDED_ALONE);
     }
@@ -118,7 +125,7 @@ static void round_vectors(const struct run *run, enum family family, size_t firs
             const size_t place = column / CHUNK_COLUMNS * run->vector_count + vector;
             run->kernels.round[family](run->matmul->x + vector * inputs + column,
                                        (uint32_t)tenon_min(CHUNK_COLUMNS, inputs - column),
-                                       run->rounded[family] + place * chunk_bytes[family]);
+                                       run->rounded[family] + place * form_bytes[family]);
         }
     }
 }
@@ -153,7 +160,9 @@ static void prepare(struct run *run, const struct worker *worker, const struct m
     const size_t first = alone ? 0 : count * worker->index / worker->count;
     const size_t end = alone ? count : count * (worker->index + 1) / worker->count;
     for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        if (!needs_rounding(&kernels, matmul, family))
+        run->reads[family] = reads_form(&kernels, matmul, family);
+        run->gathered[family] = own + plan.own_gathered[family];
+        if (!run->reads[family] || family == FAMILY_FLOAT)
             continue;
         run->rounded[family] = alone ? own + plan.own_rounded[family] : team + plan.team_rounded[family];
         round_vectors(run, family, first, end);
@@ -162,19 +171,44 @@ static void prepare(struct run *run, const struct worker *worker, const struct m
         team_barrier(worker);
 }
 
-static struct batch batch_of(const struct run *run, enum family family, const struct visit *visit)
+static struct batch all_vectors(const struct run *run, enum family family)
 {
-    struct batch batch = {.vectors = run->schedule.vectors + visit->first, .count = visit->count};
-    if (family == FAMILY_FLOAT) {
-        batch.data = (const unsigned char *)run->matmul->x;
-        batch.chunk_stride = CHUNK_COLUMNS * sizeof(float);
-        batch.vector_stride = run->matmul->products[0].matrix.inputs * sizeof(float);
-    } else {
-        batch.data = run->rounded[family];
-        batch.chunk_stride = run->vector_count * chunk_bytes[family];
-        batch.vector_stride = chunk_bytes[family];
+    const size_t bytes = form_bytes[family];
+    if (family != FAMILY_FLOAT)
+        return (struct batch){run->rounded[family], run->vector_count * bytes, bytes, run->vector_count};
+    const size_t row_bytes = run->matmul->products[0].matrix.inputs * sizeof(float);
+    return (struct batch){(const unsigned char *)run->matmul->x, bytes, row_bytes, run->vector_count};
+}
+
+/* An expert's vectors lie apart. Copied side by side, they are read at fixed offsets from one address. */
+static struct batch gather_vectors(const struct run *run, enum family family, const struct visit *visit)
+{
+    const struct batch all = all_vectors(run, family);
+    const uint32_t *vectors = run->schedule.vectors + visit->first;
+    struct batch batch = {batch_chunk(&all, vectors[0], 0), all.chunk_stride, all.vector_stride, visit->count};
+    if (run->matmul->choices == 0 || visit->count == 1)
+        return batch;
+
+    const size_t inputs = run->matmul->products[0].matrix.inputs;
+    const size_t pieces = family == FAMILY_FLOAT ? 1 : tenon_divide_up(inputs, CHUNK_COLUMNS);
+    unsigned char *copy = run->gathered[family];
+    batch.data = copy;
+    if (family != FAMILY_FLOAT)
+        batch.chunk_stride = visit->count * all.vector_stride;
+    for (uint32_t piece = 0; piece < pieces; piece++) {
+        for (uint32_t member = 0; member < visit->count; member++, copy += all.vector_stride)
+            memcpy(copy, batch_chunk(&all, vectors[member], piece), all.vector_stride);
     }
     return batch;
+}
+
+static void begin_visit(struct run *run, const struct visit *visit)
+{
+    run->visit = visit;
+    for (enum family family = 0; family < FAMILY_COUNT; family++) {
+        if (run->reads[family])
+            run->batches[family] = gather_vectors(run, family, visit);
+    }
 }
 
 static uint32_t rows_in_panel(const struct matrix *matrix, size_t panel)
@@ -197,7 +231,7 @@ static void compute_panel(const struct run *run, const struct part *part, const 
         sums[member] = bias;
 
     const enum family family = part->family;
-    const struct batch batch = batch_of(run, family, visit);
+    const struct batch batch = run->batches[family];
     const unsigned char *data = matrix->data;
     data += visit->expert * part->expert_bytes + panel * part->panel_bytes;
     const struct stored_panel stored = {matrix->type, rows, matrix->inputs, data};
@@ -205,6 +239,8 @@ static void compute_panel(const struct run *run, const struct part *part, const 
         run->kernels.multiply[family](&(struct panel){matrix->layout, matrix->inputs, data}, &batch, sums);
     else if (family == FAMILY_FLOAT)
         stored_multiply(&run->kernels, &stored, &batch, sums, run->decoded);
+    else if (batch.count < FEWEST_FOR_CODEBOOK_TILES && run->kernels.multiply_codebook_rows)
+        run->kernels.multiply_codebook_rows(&stored, &batch, sums);
     else
         run->kernels.multiply_codebooks(&stored, &batch, sums);
 }
@@ -256,7 +292,10 @@ void matmul_run(const struct worker *worker, const struct matmul *matmul, uint32
             uint64_t panel = unit % panels;
             for (; panel >= part->panels; part++)
                 panel -= part->panels;
-            run_unit(&run, part, &run.schedule.visits[unit / panels], panel);
+            const struct visit *visit = &run.schedule.visits[unit / panels];
+            if (visit != run.visit)
+                begin_visit(&run, visit);
+            run_unit(&run, part, visit, panel);
         }
     }
 }

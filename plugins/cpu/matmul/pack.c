@@ -11,7 +11,8 @@ uint32_t matrix_choose_layout(const struct matrix *matrix)
     const struct packing *packing = packing_for(matrix->type);
     if (!packing || matrix->outputs < PANEL_ROWS)
         return LAYOUT_AS_STORED;
-    return matmul_kernels_for(matrix->isa).reads_packed ? packing->layout : LAYOUT_AS_STORED;
+    return packing->layout == LAYOUT_F32 || matmul_kernels_for(matrix->isa).reads_packed ? packing->layout
+                                                                                         : LAYOUT_AS_STORED;
 }
 
 /* Writes `bits` bits of each of a slice's codes, from bit `first`, as one row's words of as many lines. */

@@ -2,7 +2,7 @@
  *
  * One multiplication does a step for eight rows, and leaves two 16-bit sums for each. Those are added up for as long
  * as the true sum is sure to fit, and only then widened. On the way they may wrap, which does no harm. */
-#include "matmul/x86/blocks.h"
+#include "matmul/x86/avx2.h"
 
 /* Eight sums, two of weights, one of activations and one for a product leave four registers spare. */
 #define TILE_VECTORS 4U
@@ -17,9 +17,19 @@ struct tile {
     const unsigned char *packed;
     const struct unpacked *unpacked; /* read if there are several vectors */
     size_t vectors;
-    const void *x[TILE_VECTORS];
+    const void *x; /* their chunks */
     struct panel_sums *sums;
 };
+
+SPECIALISED const struct small_chunk *small_x(const struct tile *tile, size_t vector)
+{
+    return (const struct small_chunk *)tile->x + vector;
+}
+
+SPECIALISED const struct super_chunk *super_x(const struct tile *tile, size_t vector)
+{
+    return (const struct super_chunk *)tile->x + vector;
+}
 
 /* A run of 8 steps puts 16 products in a sum, so its codes must be within 16 of their centre. Codes of 6 bits are
  * within 32 of theirs, and take runs of 4. */
@@ -31,9 +41,7 @@ SPECIALISED size_t run_steps(const struct format *format)
 
 SPECIALISED const int8_t *values_of(const struct tile *tile, size_t vector)
 {
-    if (tile->format->family == FAMILY_SMALL)
-        return ((const struct small_chunk *)tile->x[vector])->values;
-    return ((const struct super_chunk *)tile->x[vector])->values;
+    return tile->format->family == FAMILY_SMALL ? small_x(tile, vector)->values : super_x(tile, vector)->values;
 }
 
 /* What taking the centre from each code takes from a run's sums. */
@@ -43,10 +51,10 @@ SPECIALISED sums16 centring(const struct tile *tile, size_t vector, size_t slice
     if (centre == 0)
         return (sums16){0};
     if (tile->format->family == FAMILY_SMALL) {
-        const struct small_chunk *x = tile->x[vector];
+        const struct small_chunk *x = small_x(tile, vector);
         return (sums16)_mm256_slli_epi16(broadcast_word(x->centring[slice]), __builtin_ctz(centre / SMALL_CENTRE));
     }
-    const struct super_chunk *x = tile->x[vector];
+    const struct super_chunk *x = super_x(tile, vector);
     const __m256i sums = broadcast_word(x->centring[2 * slice + first_step / 4]);
     return (sums16)_mm256_srai_epi16(sums, __builtin_ctz(SUPER_CENTRE / centre));
 }
@@ -96,6 +104,8 @@ SPECIALISED void multiply_slice(const struct tile *tile, size_t slice, sums32 to
 {
     const struct format *format = tile->format;
     prefetch_for_slice(format, tile->packed, slice, tile->vectors);
+    if (tile->vectors > 1)
+        prefetch_next_tile(tile->x, tile->vectors * form_bytes[format->family], slice);
     UNROLLED
     for (size_t step = 0; step < SLICE_STEPS; step += run_steps(format)) {
         sums16 pairs[TILE_VECTORS][HALVES];
@@ -129,7 +139,7 @@ SPECIALISED void multiply_small_slice(const struct tile *tile, size_t slice)
     const __m256 scales[HALVES] = {read_scales(format, block, 0), read_scales(format, block, 1)};
     UNROLLED
     for (size_t vector = 0; vector < tile->vectors; vector++) {
-        const struct small_chunk *x = tile->x[vector];
+        const struct small_chunk *x = small_x(tile, vector);
         const __m256 x_scale = _mm256_set1_ps(x->scales[slice]);
         UNROLLED
         for (size_t half = 0; half < HALVES; half++) {
@@ -165,7 +175,7 @@ SPECIALISED void multiply_minimums(const struct tile *tile, sums32 totals[][HALV
                                          read_minimum_factors(format, tile->packed, group, 1)};
         UNROLLED
         for (size_t vector = 0; vector < tile->vectors; vector++) {
-            const struct super_chunk *x = tile->x[vector];
+            const struct super_chunk *x = super_x(tile, vector);
             const __m256i sums =
                 broadcast_word((format->group_columns == 16 ? x->negated_sums_of_16 : x->negated_sums_of_32) + group);
             UNROLLED
@@ -180,7 +190,7 @@ SPECIALISED void add_super_totals(const struct tile *tile, sums32 totals[][HALVE
     const __m256 scales[HALVES] = {read_f16(f16_scales, 0), read_f16(f16_scales, 1)};
     UNROLLED
     for (size_t vector = 0; vector < tile->vectors; vector++) {
-        const __m256 x_scale = _mm256_set1_ps(((const struct super_chunk *)tile->x[vector])->scale);
+        const __m256 x_scale = _mm256_set1_ps(super_x(tile, vector)->scale);
         UNROLLED
         for (size_t half = 0; half < HALVES; half++)
             add_product(&tile->sums[vector], half, _mm256_cvtepi32_ps((__m256i)totals[vector][half]),
@@ -244,13 +254,12 @@ SPECIALISED void multiply(enum layout layout, const struct panel *panel, const s
         if (tiled > 0)
             unpack(format, packed, slices, &unpacked);
         for (uint32_t member = 0; member < tiled; member += TILE_VECTORS) {
-            struct tile tile = {format, packed, &unpacked, TILE_VECTORS, .sums = &sums[member]};
-            gather_chunks(batch, member, TILE_VECTORS, chunk, tile.x);
-            prefetch_next_tile(batch, member, TILE_VECTORS, chunk, sizeof(struct super_chunk));
+            const struct tile tile = {format,       packed, &unpacked, TILE_VECTORS, batch_chunk(batch, member, chunk),
+                                      &sums[member]};
             multiply_tile(&tile, slices);
         }
         for (uint32_t member = tiled; member < batch->count; member++) {
-            const struct tile tile = {format, packed, NULL, 1, {batch_chunk(batch, member, chunk)}, &sums[member]};
+            const struct tile tile = {format, packed, NULL, 1, batch_chunk(batch, member, chunk), &sums[member]};
             multiply_tile(&tile, slices);
         }
     }

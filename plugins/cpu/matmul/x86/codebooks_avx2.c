@@ -1,13 +1,8 @@
 /* The types with large codebooks, which no packed layout holds in as few bytes, times activations of 8 bits.
  *
  * They stay as stored, so here a vector runs along a row, and eight rows are summed across their lanes together. */
-#include "matmul/x86/codebooks.h"
-
-struct codebook_type {
-    uint32_t id;
-    const tenon_codebook *book;
-    float unit; /* of the integers that its weights are made of */
-};
+#include "matmul/entries.h"
+#include "matmul/x86/avx2.h"
 
 /* A slice of one row. The instruction that multiplies bytes wants one of them unsigned, so the weights' signs are
  * moved to the activations. */
@@ -25,20 +20,24 @@ struct half {
     __m256 scales;
 };
 
-SPECIALISED bool is_ternary(uint32_t type_id)
+/* Blends of broadcast loads cost less than insertions, and far less than a gather on AMD's processors. */
+SPECIALISED __m256i gather_octets(struct codebook_type type, const int indices[OCTETS])
 {
-    return type_id == TENON_TYPE_IQ1_S || type_id == TENON_TYPE_IQ1_M;
+    __m256i octets[OCTETS];
+    UNROLLED
+    for (size_t i = 0; i < OCTETS; i++)
+        octets[i] = _mm256_set1_epi64x((int64_t)tenon_u64_at(digits_of(type, indices[i])));
+    return _mm256_blend_epi32(_mm256_blend_epi32(octets[0], octets[1], 0x0C),
+                              _mm256_blend_epi32(octets[2], octets[3], 0xC0), 0xF0);
 }
 
-/* A table for a byte shuffle, which heeds only the low four bits of a digit: its value. Ternary levels count in
- * eighths, to make their shift whole. */
-SPECIALISED __m256i levels_as_bytes(struct codebook_type type)
+SPECIALISED __m256i gather_quartets(struct codebook_type type, const int indices[2 * OCTETS])
 {
-    const __m256 levels =
-        _mm256_mul_ps(_mm256_loadu_ps(type.book->levels), _mm256_set1_ps(is_ternary(type.id) ? 8 : 1));
-    const __m256i whole = _mm256_cvtps_epi32(levels);
-    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
-    return _mm256_broadcastsi128_si256(_mm_packs_epi16(words, words));
+    int32_t words[2 * OCTETS];
+    UNROLLED
+    for (size_t i = 0; i < 2 * OCTETS; i++)
+        memcpy(&words[i], digits_of(type, indices[i]), sizeof words[i]);
+    return _mm256_setr_epi32(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7]);
 }
 
 /* A byte of -1 for each bit that is set, and of 1 for each that is not. */
@@ -61,12 +60,15 @@ SPECIALISED __m256i broadcast_odd(int number)
 
 SPECIALISED struct slice read_slice(const struct half *half, size_t row, size_t slice)
 {
-    const struct entries entries = read_entries(half->type.id, half->blocks[row], slice);
-    const __m256i levels = _mm256_shuffle_epi8(half->levels, entries.digits);
+    struct entries entries;
+    read_entries(half->type.id, half->blocks[row], slice, &entries);
+    const __m256i digits = half->type.width == 8 ? gather_octets(half->type, entries.indices)
+                                                 : gather_quartets(half->type, entries.indices);
+    const __m256i levels = _mm256_shuffle_epi8(half->levels, digits);
     const __m256i signs = spread_signs(entries.signs);
     const __m256i factors =
         _mm256_blend_epi32(broadcast_odd(entries.factors[0]), broadcast_odd(entries.factors[1]), 0xF0);
-    if (!is_ternary(half->type.id))
+    if (!is_ternary(half->type))
         return (struct slice){levels, signs, factors};
     const __m256i shifted = _mm256_add_epi8(levels, signs);
     return (struct slice){_mm256_abs_epi8(shifted), shifted, factors};
@@ -106,16 +108,12 @@ SPECIALISED __m256 multiply_half(const struct half *half, struct slice (*unpacke
     return _mm256_mul_ps(sum_across(totals), half->scales);
 }
 
-/* The last row stands in for any that the panel lacks. */
 SPECIALISED void find_blocks(struct half *half, const struct stored_panel *panel, size_t first_row, size_t chunk)
 {
-    const size_t block_bytes = panel->type->block_bytes;
-    const size_t row_bytes = panel->columns / CHUNK_COLUMNS * block_bytes;
     uint16_t scales[HALF_ROWS];
     for (size_t row = 0; row < HALF_ROWS; row++) {
-        half->blocks[row] = panel->data + tenon_min(first_row + row, panel->rows - 1) * row_bytes + chunk * block_bytes;
+        half->blocks[row] = find_block(panel, first_row + row, chunk, HALF_ROWS);
         scales[row] = read_block_scale(half->type.id, half->blocks[row]);
-        prefetch(half->blocks[row], 2 * LINE_BYTES, HALF_ROWS * row_bytes);
     }
     half->scales = _mm256_mul_ps(_mm256_cvtph_ps(load_128(scales)), _mm256_set1_ps(half->type.unit));
 }
@@ -144,7 +142,9 @@ SPECIALISED void multiply_chunk(const struct half *half, const struct batch *bat
 SPECIALISED void multiply(struct codebook_type type, const struct stored_panel *panel, const struct batch *batch,
                           struct panel_sums *sums)
 {
-    struct half half = {.type = type, .levels = levels_as_bytes(type)};
+    int8_t levels[16];
+    read_levels(type, levels);
+    struct half half = {.type = type, .levels = _mm256_broadcastsi128_si256(load_128(levels))};
 #pragma GCC unroll 1
     for (size_t which = 0; which * HALF_ROWS < panel->rows; which++) {
         for (uint32_t chunk = 0; chunk < panel->columns / CHUNK_COLUMNS; chunk++) {
@@ -157,27 +157,7 @@ SPECIALISED void multiply(struct codebook_type type, const struct stored_panel *
 void multiply_codebooks_avx2(const struct stored_panel *panel, const struct batch *batch, struct panel_sums *sums)
 {
     switch (panel->type->id) {
-    case TENON_TYPE_IQ1_S:
-        multiply((struct codebook_type){TENON_TYPE_IQ1_S, &tenon_iq1_codebook, 0.125F}, panel, batch, sums);
-        break;
-    case TENON_TYPE_IQ1_M:
-        multiply((struct codebook_type){TENON_TYPE_IQ1_M, &tenon_iq1_codebook, 0.125F}, panel, batch, sums);
-        break;
-    case TENON_TYPE_IQ2_XXS:
-        multiply((struct codebook_type){TENON_TYPE_IQ2_XXS, &tenon_iq2_xxs_codebook, 0.125F}, panel, batch, sums);
-        break;
-    case TENON_TYPE_IQ2_XS:
-        multiply((struct codebook_type){TENON_TYPE_IQ2_XS, &tenon_iq2_xs_codebook, 0.125F}, panel, batch, sums);
-        break;
-    case TENON_TYPE_IQ2_S:
-        multiply((struct codebook_type){TENON_TYPE_IQ2_S, &tenon_iq2_s_codebook, 0.125F}, panel, batch, sums);
-        break;
-    case TENON_TYPE_IQ3_XXS:
-        multiply((struct codebook_type){TENON_TYPE_IQ3_XXS, &tenon_iq3_xxs_codebook, 0.25F}, panel, batch, sums);
-        break;
-    case TENON_TYPE_IQ3_S:
-        multiply((struct codebook_type){TENON_TYPE_IQ3_S, &tenon_iq3_s_codebook, 1}, panel, batch, sums);
-        break;
+        FOR_EVERY_CODEBOOK(multiply, panel, batch, sums);
     default:
         break;
     }

@@ -1,27 +1,7 @@
 /* Rounding activations to each family's integers. */
 #include "matmul/x86/avx2.h"
 
-/* Below this the inverse of a scale would overflow, and the values count as zeros. */
-#define LEAST_MAGNITUDE 0x1p-116F
-
-struct scaling {
-    float scale;
-    __m256 inverse;
-};
-
-/* Magnitudes are compared as integers: that way a NaN is the largest, and reaches the scale. */
-SPECIALISED struct scaling find_scaling(const float *x, size_t count, float limit)
-{
-    __m256i eight = _mm256_setzero_si256();
-    for (size_t i = 0; i < count; i += 8)
-        eight = _mm256_max_epi32(eight, _mm256_and_si256(load_256(x + i), _mm256_set1_epi32(INT32_MAX)));
-    const __m128i four = _mm_max_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1));
-    const __m128i two = _mm_max_epi32(four, _mm_unpackhi_epi64(four, four));
-    const float largest = _mm_cvtss_f32(_mm_castsi128_ps(_mm_max_epi32(two, _mm_srli_epi64(two, 32))));
-    if (largest < LEAST_MAGNITUDE)
-        return (struct scaling){0, _mm256_setzero_ps()};
-    return (struct scaling){largest / limit, _mm256_set1_ps(limit / largest)};
-}
+#include "matmul/generic/round.h"
 
 /* Sixteen values as 16 bits. Their steps come in the order 0, 2, 1, 3. */
 SPECIALISED __m256i round_to_words(const float *x, __m256 inverse)
@@ -91,9 +71,7 @@ void round_wide_avx2(const float *x, uint32_t count, void *chunk)
                                 _mm256_shuffle_epi8(words, _mm256_broadcastsi128_si256(evens_first)));
             eight = _mm256_sub_epi32(eight, _mm256_madd_epi16(words, _mm256_srli_epi32(words, 16)));
         }
-        const __m128i four = _mm_add_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1));
-        const __m128i two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
-        rounded->pair_products[slice] = _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_srli_epi64(two, 32)));
+        rounded->pair_products[slice] = ints_sum((vec_ints)eight);
         rounded->scales[slice] = scaling.scale;
     }
 }

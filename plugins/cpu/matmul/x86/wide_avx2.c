@@ -6,7 +6,7 @@
  *     we xe + wo xo = (we + xo)(wo + xe) - we wo - xe xo
  *
  * The last two terms belong to the weights alone and to the activations alone, and are worked out once. */
-#include "matmul/x86/blocks.h"
+#include "matmul/x86/avx2.h"
 
 /* Eight sums, four of weights, two of activations and two for their sums fill the registers. */
 #define TILE_VECTORS 4U
@@ -22,16 +22,6 @@ struct unpacked_slice {
     __m256i pair_products[HALVES]; /* negated, like the activations' */
     __m256 scales[HALVES];
 };
-
-SPECIALISED __m256 read_slice_scales(const struct format *format, const unsigned char *packed, size_t slice,
-                                     size_t half)
-{
-    const __m256 scales = read_scales(format, block_of_slice(format, packed, slice), half);
-    if (format->factors == FACTORS_NONE)
-        return scales;
-    const __m128i factors = _mm_loadu_si64(factors_of_group(format, packed, slice) + half * HALF_ROWS);
-    return _mm256_mul_ps(scales, _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(factors)));
-}
 
 SPECIALISED struct step broadcast_step(const struct wide_chunk *x, size_t slice, size_t step)
 {
@@ -65,7 +55,7 @@ SPECIALISED void multiply_one(const struct format *format, const unsigned char *
     UNROLLED
     for (size_t half = 0; half < HALVES; half++)
         add_scaled(sums, half, _mm256_srai_epi32((__m256i)totals[half], 8),
-                   read_slice_scales(format, packed, slice, half), x->scales[slice]);
+                   read_group_scales(format, packed, slice, half), x->scales[slice]);
 }
 
 SPECIALISED void unpack(const struct format *format, const unsigned char *packed, size_t slice,
@@ -84,28 +74,27 @@ SPECIALISED void unpack(const struct format *format, const unsigned char *packed
             products = _mm256_sub_epi32(products, _mm256_madd_epi16(weights.even, weights.odd));
         }
         unpacked->pair_products[half] = products;
-        unpacked->scales[half] = read_slice_scales(format, packed, slice, half);
+        unpacked->scales[half] = read_group_scales(format, packed, slice, half);
     }
 }
 
-SPECIALISED void multiply_tile(const struct unpacked_slice *unpacked, size_t slice, const void *const *chunks,
+SPECIALISED void multiply_tile(const struct unpacked_slice *unpacked, size_t slice, const struct wide_chunk *x,
                                struct panel_sums *sums)
 {
     sums32 totals[TILE_VECTORS][HALVES];
     UNROLLED
     for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
-        const struct wide_chunk *x = chunks[vector];
         UNROLLED
         for (size_t half = 0; half < HALVES; half++)
-            totals[vector][half] =
-                (sums32)_mm256_add_epi32(unpacked->pair_products[half], broadcast_word(&x->pair_products[slice]));
+            totals[vector][half] = (sums32)_mm256_add_epi32(unpacked->pair_products[half],
+                                                            broadcast_word(&x[vector].pair_products[slice]));
     }
     UNROLLED
     for (size_t step = 0; step < SLICE_STEPS; step++) {
         const struct step *weights = unpacked->steps[step];
         UNROLLED
         for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
-            const struct step values = broadcast_step(chunks[vector], slice, step);
+            const struct step values = broadcast_step(&x[vector], slice, step);
             UNROLLED
             for (size_t half = 0; half < HALVES; half++) {
                 const __m256i product = _mm256_madd_epi16(_mm256_add_epi16(weights[half].even, values.odd),
@@ -116,7 +105,7 @@ SPECIALISED void multiply_tile(const struct unpacked_slice *unpacked, size_t sli
     }
     UNROLLED
     for (size_t vector = 0; vector < TILE_VECTORS; vector++) {
-        const float x_scale = ((const struct wide_chunk *)chunks[vector])->scales[slice];
+        const float x_scale = x[vector].scales[slice];
         UNROLLED
         for (size_t half = 0; half < HALVES; half++)
             add_scaled(&sums[vector], half, (__m256i)totals[vector][half], unpacked->scales[half], x_scale);
@@ -135,12 +124,11 @@ SPECIALISED void multiply(enum layout layout, const struct panel *panel, const s
         for (size_t slice = 0; tiled > 0 && slice < slices; slice++)
             unpack(format, packed, slice, &unpacked[slice]);
         for (uint32_t member = 0; member < tiled; member += TILE_VECTORS) {
-            const void *x[TILE_VECTORS];
-            gather_chunks(batch, member, TILE_VECTORS, chunk, x);
-            prefetch_next_tile(batch, member, TILE_VECTORS, chunk, sizeof(struct wide_chunk));
+            const struct wide_chunk *x = batch_chunk(batch, member, chunk);
 #pragma GCC unroll 1
             for (size_t slice = 0; slice < slices; slice++) {
                 prefetch_for_slice(format, packed, slice, TILE_VECTORS);
+                prefetch_next_tile(x, TILE_VECTORS * sizeof *x, slice);
                 multiply_tile(&unpacked[slice], slice, x, &sums[member]);
                 leave_in_memory();
             }

@@ -1,0 +1,57 @@
+/* Finding the parts of a chunk of a packed panel, and fetching them in time. */
+#ifndef TENON_CPU_MATMUL_PANEL_H
+#define TENON_CPU_MATMUL_PANEL_H
+
+#include "matmul/kernels.h"
+
+/* How many bytes ahead a stream of weights is fetched. On a Zen core 2048 ran 8% faster than 1024 and 45% faster than
+ * no prefetch at all; 4096, or several streams at once, gained little more. */
+#define STREAM_AHEAD 2048U
+
+SPECIALISED size_t chunk_bytes(const struct format *format)
+{
+    return CHUNK_COLUMNS / format->block_columns * format_block_bytes(format);
+}
+
+/* Slices are counted from the start of a chunk. */
+SPECIALISED const unsigned char *block_of_slice(const struct format *format, const unsigned char *chunk, size_t slice)
+{
+    return format->block_columns == SLICE_COLUMNS ? chunk + slice * format_block_bytes(format) : chunk;
+}
+
+SPECIALISED const unsigned char *lines_of_slice(const struct format *format, const unsigned char *chunk, size_t slice)
+{
+    const size_t within = format->block_columns == SLICE_COLUMNS ? 0 : slice;
+    return block_of_slice(format, chunk, slice) + format_codes_at(format) + within * format_slice_bytes(format);
+}
+
+/* A byte for each row. */
+SPECIALISED const unsigned char *factors_of_group(const struct format *format, const unsigned char *block, size_t group)
+{
+    return block + format_factors_at(format) + group * PANEL_ROWS;
+}
+
+/* Asks for the weights that lie `distance` beyond these. Past the end of a matrix it is harmless. */
+SPECIALISED void prefetch(const unsigned char *weights, size_t bytes, size_t distance)
+{
+    UNROLLED
+    for (size_t offset = 0; offset < bytes; offset += LINE_BYTES)
+        __builtin_prefetch(weights + distance + offset);
+}
+
+/* One vector reads the weights as a stream. A tile of them has time to fetch the whole of the next chunk. */
+SPECIALISED void prefetch_for_slice(const struct format *format, const unsigned char *chunk, size_t slice,
+                                    size_t vectors)
+{
+    const size_t share = chunk_bytes(format) / CHUNK_SLICES;
+    prefetch(chunk + slice * share, share, vectors == 1 ? STREAM_AHEAD : chunk_bytes(format));
+}
+
+/* Asks for a slice's share of the activations that follow a tile's `bytes` of them. With rows of 8192 a batch outgrows
+ * the second-level cache, and this gained 5 to 14%. */
+SPECIALISED void prefetch_next_tile(const void *x, size_t bytes, size_t slice)
+{
+    prefetch((const unsigned char *)x + slice * (bytes / CHUNK_SLICES), bytes / CHUNK_SLICES, bytes);
+}
+
+#endif
