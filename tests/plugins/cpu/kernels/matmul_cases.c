@@ -27,7 +27,7 @@ static void make_matrix(struct trial *trial, struct team *team, struct operands 
     const tenon_type *type = tenon_type_by_id(trial->variant % MANY_VECTORS);
     struct matrix *matrix = &operands->matmul.products[0].matrix;
     *matrix = (struct matrix){.type = type, .experts = 1, .isa = trial->isa};
-    matrix->outputs = 15 + trial_size(trial, 5, 17);
+    matrix->outputs = 15 + trial_size(trial, 5, 241);
     matrix->inputs = type->block_weights * trial_size(trial, 512 / type->block_weights, 1024 / type->block_weights);
     matrix->layout = matrix_choose_layout(matrix);
 
@@ -82,7 +82,7 @@ static void multiply(struct trial *trial)
     struct operands operands = {.matmul.product_count = 1};
     struct product *product = &operands.matmul.products[0];
     make_matrix(trial, team, &operands);
-    operands.rows = trial->variant >= MANY_VECTORS ? 1 + trial_size(trial, 10, 47) : 1;
+    operands.rows = trial->variant >= MANY_VECTORS ? 1 + trial_size(trial, 22, 127) : 1;
     const size_t inputs = product->matrix.inputs;
     float *x = trial_allocate(trial, operands.rows * inputs * sizeof *x);
     for (size_t row = 0; row < operands.rows; row++)

@@ -27,7 +27,7 @@ static uint32_t awkward_inputs(const tenon_type *type)
 
 static void try_every_type(struct trial_plan plan)
 {
-    static const uint32_t row_counts[] = {1, 2, 3, 4, 5, 6, 11};
+    static const uint32_t row_counts[] = {1, 2, 3, 4, 6, 8, 23};
     for (uint32_t i = 0; (plan.types[0] = weight_type(i)); i++) {
         plan.inputs = awkward_inputs(plan.types[0]);
         plan.outputs = 19;
@@ -160,6 +160,45 @@ Test(matmul, gives_the_same_bits_on_any_number_of_threads)
         trial_free(&alone);
         trial_free(&together);
     }
+}
+
+/* Each row of a batch, against the same row alone. */
+static void check_rows_alone(struct trial_plan plan)
+{
+    struct trial together;
+    trial_make(&together, &plan);
+    trial_run(&together, 1);
+    const size_t rows = plan.rows;
+    for (size_t row = 0; row < rows; row++) {
+        float result[19];
+        struct trial alone = together;
+        alone.plan.rows = 1;
+        alone.block_count = 0;
+        alone.matmul.x += row * plan.inputs;
+        alone.matmul.products[0].result = result;
+        trial_run(&alone, 1);
+        const void *expected = together.matmul.products[0].result + row * plan.outputs;
+        const void *actual = result;
+        cr_expect(memcmp(expected, actual, plan.outputs * sizeof(float)) == 0, "%s, row %zu", plan.types[0]->name, row);
+        trial_free(&alone);
+    }
+    trial_free(&together);
+}
+
+Test(matmul, gives_a_row_the_same_bits_in_any_batch)
+{
+    const tenon_type *type = NULL;
+    for (uint32_t i = 0; (type = weight_type(i)); i++) {
+        const struct trial_plan plan = {.types = {type}, .outputs = 19, .inputs = awkward_inputs(type), .rows = 23};
+        const struct matrix matrix = {type, 1, plan.outputs, plan.inputs, .isa = trial_isa()};
+        if (matrix_choose_layout(&matrix) != MATRIX_AS_STORED)
+            check_rows_alone(plan);
+    }
+    struct trial_plan floats = {.types = {tenon_type_by_id(TENON_TYPE_F32)}, .outputs = 8, .inputs = 601, .rows = 23};
+    check_rows_alone(floats);
+    floats.outputs = 19;
+    floats.portable = true;
+    check_rows_alone(floats);
 }
 
 static void check_spoilt_row(const tenon_type *type, uint32_t rows, float poison)

@@ -34,6 +34,14 @@ static struct team *make_team(uint32_t threads)
     return team;
 }
 
+enum isa trial_isa(void)
+{
+    enum isa isa = ISA_PORTABLE;
+    tenon_fault fault = {0};
+    cr_assert(isa_choose(&isa, &fault) == TENON_OK);
+    return isa;
+}
+
 static size_t result_vectors(const struct trial_plan *plan)
 {
     return plan->rows * tenon_max(plan->choices, 1);
@@ -53,7 +61,7 @@ static void make_matrix(struct trial *trial, uint64_t *seed, uint32_t index)
                               .experts = plan->experts ? plan->experts : 1,
                               .outputs = plan->outputs + (plan->gated ? 0 : 5 * index),
                               .inputs = plan->inputs,
-                              .isa = plan->portable ? ISA_PORTABLE : isa_detect()};
+                              .isa = plan->portable ? ISA_PORTABLE : trial_isa()};
     matrix->layout = plan->as_stored ? MATRIX_AS_STORED : matrix_choose_layout(matrix);
 
     const size_t rows = (size_t)matrix->experts * matrix->outputs;

@@ -5,7 +5,7 @@
 #include "matmul/matmul.h"
 #include "plugins/cpu/kernels/matmul_inputs.h"
 
-/* Zero means one thread, the best instruction set, a plain matrix, and nothing added. */
+/* Zero means one thread, the best instruction set that TENON_CPU_ISA allows, a plain matrix, and nothing added. */
 struct trial_plan {
     const tenon_type *types[MATMUL_MOST_PRODUCTS];
     uint32_t outputs; /* without gating, each further product has 5 more */
@@ -33,6 +33,8 @@ struct trial {
     void *blocks[48]; /* each allocation apart, so that sanitizers see its edges */
     uint32_t block_count;
 };
+
+enum isa trial_isa(void);
 
 void trial_make(struct trial *trial, const struct trial_plan *plan);
 void trial_run(struct trial *trial, uint32_t threads);
