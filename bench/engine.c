@@ -91,7 +91,7 @@ static void time_choices(tenon_context *context)
     float *logits = calloc(tenon_context_row_width(context), sizeof *logits);
     if (!logits)
         check(tenon_fail_memory(&fault, "the logits"));
-    printf("| Settings | Starting a reply, ms | Step, ms | From logits to events, ms | Share of a step |\n");
+    printf("\n| Settings | Starting a reply, ms | Step, ms | From logits to events, ms | Share of a step |\n");
     printf("|---|---|---|---|---|\n");
     for (size_t s = 0; s < TENON_COUNT(settings); s++) {
         struct tally tally = {0};
@@ -134,7 +134,7 @@ static void time_turns(tenon_context *context, uint32_t history_tokens)
                       " {\"role\": \"assistant\", \"content\": \"Noted.\"}]}",
                       tenon_bytes_string(&question));
 
-    printf("\n| Turn | Prompt tokens | Computed | Seconds |\n|---|---|---|---|\n");
+    printf("| Turn | Prompt tokens | Computed | Seconds |\n|---|---|---|---|\n");
     for (int turn = 1; turn <= 2; turn++) {
         const uint64_t begun = tenon_nanoseconds();
         const tenon_event done = turn == 1 ? finish_turn(context, tenon_bytes_string(&question), first_settings, false)
@@ -162,8 +162,8 @@ int main(int argc, char **argv)
     check(tenon_runtime_create(&search, &runtime, &error));
     check(tenon_model_open(runtime, argv[1], NULL, &model, &error));
     check(tenon_context_create(model, &options, &context, &error));
-    time_choices(context);
     time_turns(context, (uint32_t)history_tokens);
+    time_choices(context);
     tenon_context_free(context);
     tenon_model_free(model);
     tenon_runtime_free(runtime);

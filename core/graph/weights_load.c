@@ -179,6 +179,19 @@ static void open_tables(const struct loading *loading, struct weights *weights)
     }
 }
 
+/* Backends see these weights again when the next context is planned, so none may keep its buffer. */
+static void abandon_parts(const struct loading *loading, struct weights *weights, const struct devices *devices)
+{
+    for (uint32_t w = 0; w < weights->count; w++) {
+        if (loading->parts[weights->placed[w].part])
+            weights->placed[w].weight.buffer = NULL;
+    }
+    for (uint32_t p = 0; p < PART_COUNT; p++) {
+        if (loading->parts[p])
+            release_part(&weights->parts[p], devices);
+    }
+}
+
 tenon_status weights_load(struct weights *weights, uint32_t output, const tenon_source *source,
                           const struct devices *devices, const struct load_progress *progress, tenon_fault *fault)
 {
@@ -187,15 +200,14 @@ tenon_status weights_load(struct weights *weights, uint32_t output, const tenon_
     loading.parts[output] = !weights->parts[output].loaded;
     const tenon_status status = load_parts(&loading, weights, devices, fault);
     tenon_bytes_free(&loading.staging);
-    if (status == TENON_OK)
-        open_tables(&loading, weights);
-    for (uint32_t p = 0; p < PART_COUNT; p++) {
-        if (loading.parts[p] && status == TENON_OK)
-            weights->parts[p].loaded = true;
-        else if (loading.parts[p])
-            release_part(&weights->parts[p], devices);
+    if (status != TENON_OK) {
+        abandon_parts(&loading, weights, devices);
+        return status;
     }
-    return status;
+    open_tables(&loading, weights);
+    weights->parts[COMMON_PART].loaded = true;
+    weights->parts[output].loaded = true;
+    return TENON_OK;
 }
 
 uint64_t weights_loading_bytes(const struct weights *weights, uint32_t output)
