@@ -94,7 +94,16 @@ def test_perplexity_needs_two_tokens():
 def test_bench():
     result = report("bench", QWEN3, "-p", 20, "-n", 4, "-d", 9, "-r", 2)
     assert result.pop("pp_tps") > 0 and result.pop("tg_tps") > 0
-    assert result == {"pp_tokens": 20, "tg_tokens": 4, "depth": 9, "repeats": 2}
+    assert result == {"pp_tokens": 20, "tg_tokens": 4, "depth": 9, "repeats": 2, "parallel": 1}
     assert report("bench", QWEN3, "-p", 0, "-n", 2)["pp_tps"] is None
     assert output("bench", QWEN3, "-p", 4, "-n", 0).split()[:3] == ["prompt", "4", "tokens"]
     assert "29 tokens do not fit" in refusal("bench", QWEN3, "-p", 20, "-n", 4, "-d", 9, "-c", 28)
+
+
+def test_bench_in_parallel_steps_every_sequence_at_once():
+    words = ("bench", QWEN3, "-p", 0, "-n", 4, "-r", 2, "--parallel", 3, "--device", "cpu")
+    result = tenon(*words, "--profile", "--json")
+    assert json.loads(result.stdout)["parallel"] == 3
+    assert "27 tokens in 9 steps" in result.messages, "a warm-up and two repeats"
+    assert "matmul" in result.messages
+    assert "over 3 sequences" in output(*words, "-d", 5)

@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from command import BUILD, LLAMA, MODELS, QWEN3, ROOT, output, refusal, report, tenon
 
-COMMANDS = ["run", "pull", "show", "plugins", "devices", "tokenize", "template", "logits", "perplexity", "bench"]
+COMMANDS = [
+    *("run", "embed", "pull", "show", "plugins", "devices", "plan"),
+    *("tokenize", "template", "logits", "perplexity", "bench"),
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -47,7 +50,23 @@ def test_version():
         ("run m --top-p 1.5", "from 0 to 1"),
         ("run m -t 5000", "to 1024"),
         ("run m -ctk f16 -ctv f32", "share one cache type"),
-        ("run m -ngl 0 --device cuda:0", "cuda:0"),
+        ("plan m --memory 8G", "cpu=8G"),
+        ("plan m --memory cpu=8X", '"cpu=8X"'),
+        ("plan m --memory cpu=-1", "a size"),
+        ("plan m --memory cpu=1,5G", "a size"),
+        ("plan m --memory cpu=99999999999T", "a size"),
+        ("plan m -ts 1,,2", "a share"),
+        ("plan m -ts nan", "a share"),
+        ("plan m --cpu-moe --n-cpu-moe 2", "give one"),
+        ("plan m --parallel 0", "from 1"),
+        ("run m Hi -l 15", "15+2.5"),
+        ("run m Hi -l 15+inf", "15+2.5"),
+        ("run m Hi --reasoning yes", "on, off or auto"),
+        ("run m Hi --raw --reasoning on", "--reasoning"),
+        ("run m Hi --chat-template-kwargs []", "object"),
+        ("run m Hi -j {} --grammar g", "either"),
+        ("run m Hi --grammar g --grammar-file f", "either"),
+        ("embed m a --pooling max", '"max"'),
         ("run -m m -hf a/b", "give one"),
         ("run m Hi --raw --system s", "--system"),
         ("devices m", "unexpected argument"),
@@ -78,7 +97,7 @@ def test_spellings_and_order_make_no_difference():
 
 
 def test_gpu_layers_on_the_cpu_get_a_notice():
-    assert "-ngl has no effect" in tenon("run", LLAMA, "Hi", "-n", 1, "-ngl", 99, "--device", "cpu").messages
+    assert "the host is the only device" in tenon("run", LLAMA, "Hi", "-n", 1, "-ngl", 99, "--device", "cpu").messages
 
 
 @pytest.mark.parametrize("words", [("--help",), ("show", LLAMA), ("run", LLAMA, "Hi", "-n", 9, "--temp", 0)])

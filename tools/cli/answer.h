@@ -1,4 +1,4 @@
-/* What one answer and a chat have in common: the request, and the reply as it streams. */
+/* What one answer and a chat have in common: the reply as it streams. */
 #ifndef TENON_TOOLS_CLI_ANSWER_H
 #define TENON_TOOLS_CLI_ANSWER_H
 
@@ -6,19 +6,17 @@
 
 #include "cli/job.h"
 
-/* `content` is valid UTF-8. */
-void append_message(json_t *messages, const char *role, struct text content);
+struct answer {
+    FILE *text_copy, *reasoning_copy; /* may be NULL */
+    uint32_t cut_tokens;
+};
 
-/* A new array that holds the system message, if there is one. */
-json_t *opening_messages(const struct job *job);
+bool answer_start(struct job *job, const json_t *request, tenon_reply **reply);
 
-/* Starts a reply to `input`, the request's "messages" or "prompt", with the job's sampling options. */
-bool answer_start(struct job *job, const char *field, json_t *input, tenon_reply **reply);
+/* Prints the reply as it comes, its reasoning to standard error. */
+bool answer_stream(struct job *job, tenon_reply *reply, struct answer *answer);
 
-/* Prints the reply as it comes, and also to `copy` unless that is NULL. */
-bool answer_stream(struct job *job, tenon_reply *reply, FILE *copy);
-
-/* Chats on the terminal until the user leaves. */
-bool chat(struct job *job);
+/* Chats on the terminal until the user leaves. `request` is from read_request(). */
+bool chat(struct job *job, json_t *request);
 
 #endif

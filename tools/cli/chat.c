@@ -2,11 +2,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "cli/answer.h"
 #include "cli/editor.h"
 #include "cli/input.h"
+#include "cli/request.h"
 #include "cli/terminal.h"
 
 #define CHAT_HELP "Ctrl-C stops an answer, \\ continues a line, /clear starts afresh, /exit leaves."
@@ -24,76 +24,72 @@ static void cancel_running_reply(int number)
     }
 }
 
-static bool stream_until_interrupted(struct job *job, tenon_reply *reply, FILE *copy)
+static bool stream_until_interrupted(struct job *job, tenon_reply *reply, struct answer *answer)
 {
     const struct sigaction action = {.sa_handler = cancel_running_reply, .sa_flags = SA_RESTART};
     atomic_store(&running_reply, reply);
     sigaction(SIGINT, &action, NULL);
-    const bool streamed = answer_stream(job, reply, copy);
+    const bool streamed = answer_stream(job, reply, answer);
     while (!atomic_exchange(&running_reply, NULL)) {
         /* The handler has it, on another thread. */
     }
     return streamed;
 }
 
-/* 0 if the messages cannot be rendered; starting the reply then says why. */
-static uint64_t count_prompt_tokens(struct job *job, json_t *messages)
+/* The library forgets the oldest turns, so the request keeps them all. */
+struct conversation {
+    json_t *request;
+    json_t *messages;
+    size_t opening_count; /* the system message, if there is one */
+    uint32_t cut_tokens;
+};
+
+static void keep_first(json_t *messages, size_t count)
 {
-    json_t *request = must_have(json_pack("{s:O}", "messages", messages));
-    char *text = must_have(json_dumps(request, JSON_COMPACT));
-    const tenon_vocab *vocab = NULL;
-    tenon_text *prompt = NULL;
-    uint64_t count = 0;
-    if (tenon_model_vocab(job->model, &vocab, NULL) == TENON_OK &&
-        tenon_render_prompt(vocab, NULL, 0, text, strlen(text), &prompt, NULL) == TENON_OK)
-        tenon_tokenize(vocab, tenon_text_data(prompt), tenon_text_length(prompt), TENON_TEXT_CONTROL, NULL, 0, &count,
-                       NULL);
-    tenon_text_free(prompt);
-    free(text);
-    json_decref(request);
-    return count;
+    while (json_array_size(messages) > count)
+        json_array_remove(messages, json_array_size(messages) - 1);
 }
 
-/* Forgets the oldest turns until the answer has a quarter of the context, or as much as -n allows it. */
-static bool start_fitting(struct job *job, json_t *messages, tenon_reply **reply)
+/* Adds the answer to the conversation. The template decides whether later turns see its reasoning. */
+static bool answer_last(struct job *job, struct conversation *conversation)
 {
-    const uint64_t length = tenon_context_length(job->context);
-    const int64_t most_tokens = job->options.max_tokens.value;
-    const uint64_t room = most_tokens > 0 ? MIN((uint64_t)most_tokens, length / 4) : length / 4;
-    const size_t oldest = job->options.system ? 1 : 0;
-    size_t forgotten = 0;
-    while (json_array_size(messages) > oldest + 1 && count_prompt_tokens(job, messages) + room >= length) {
-        json_array_remove(messages, oldest);
-        json_array_remove(messages, oldest);
-        forgotten++;
+    char *text = NULL;
+    char *reasoning = NULL;
+    size_t text_length = 0;
+    size_t reasoning_length = 0;
+    struct answer answer = {.text_copy = must_have(open_memstream(&text, &text_length)),
+                            .reasoning_copy = must_have(open_memstream(&reasoning, &reasoning_length))};
+    tenon_reply *reply = NULL;
+    const bool answered =
+        answer_start(job, conversation->request, &reply) && stream_until_interrupted(job, reply, &answer);
+    tenon_reply_free(reply);
+    fclose(answer.text_copy);
+    fclose(answer.reasoning_copy);
+
+    if (answered) {
+        json_t *message = append_message(conversation->messages, "assistant", (struct text){text, text_length});
+        if (reasoning_length > 0)
+            set_member(message, "reasoning_content", json_stringn(reasoning, reasoning_length));
+        if (answer.cut_tokens > conversation->cut_tokens)
+            print_notice("the context is full, so the model forgets the oldest turns (%u tokens)", answer.cut_tokens);
+        conversation->cut_tokens = answer.cut_tokens;
     }
-    const bool started = answer_start(job, "messages", messages, reply);
-    if (started && forgotten > 0)
-        print_notice("the context is full, so the model forgets the oldest %zu of this chat's turns", forgotten);
-    return started;
+    free(text);
+    free(reasoning);
+    return answered;
 }
 
-/* The conversation with one more question and its answer, or NULL. */
-static json_t *take_turn(struct job *job, json_t *before, const char *question)
+/* A failure leaves the conversation as it was. */
+static bool take_turn(struct job *job, struct conversation *conversation, const char *question)
 {
     if (!check_text(text_of(question), "the message", &job->failure))
-        return NULL;
-    json_t *messages = must_have(json_copy(before));
-    append_message(messages, "user", text_of(question));
-
-    char *answer = NULL;
-    size_t length = 0;
-    FILE *copy = must_have(open_memstream(&answer, &length));
-    tenon_reply *reply = NULL;
-    const bool answered = start_fitting(job, messages, &reply) && stream_until_interrupted(job, reply, copy);
-    tenon_reply_free(reply);
-    fclose(copy);
-    if (answered)
-        append_message(messages, "assistant", (struct text){answer, length});
-    else
-        json_decref(messages);
-    free(answer);
-    return answered ? messages : NULL;
+        return false;
+    const size_t count = json_array_size(conversation->messages);
+    append_message(conversation->messages, "user", text_of(question));
+    const bool answered = answer_last(job, conversation);
+    if (!answered)
+        keep_first(conversation->messages, count);
+    return answered;
 }
 
 /* One word after a slash: a message may well start with a path. */
@@ -102,43 +98,37 @@ static bool is_chat_command(const char *line)
     return line[0] == '/' && !strpbrk(line + 1, "/ \n");
 }
 
-/* What the conversation becomes after `line`; NULL if it stays as it is. */
-static json_t *respond(struct job *job, json_t *messages, const char *line)
+static void respond(struct job *job, struct conversation *conversation, const char *line)
 {
     if (strcmp(line, "/clear") == 0) {
         fputs("The chat starts afresh.\n", stderr);
-        return opening_messages(job);
-    }
-    if (is_chat_command(line)) {
+        keep_first(conversation->messages, conversation->opening_count);
+        conversation->cut_tokens = 0;
+    } else if (is_chat_command(line)) {
         fputs(CHAT_HELP "\n", stderr);
-        return NULL;
-    }
-    json_t *after = take_turn(job, messages, line);
-    if (after)
+    } else if (take_turn(job, conversation, line)) {
         putchar('\n');
-    else if (!ferror(stdout))
+    } else if (!ferror(stdout)) {
         print_failure(&job->failure);
-    return after;
+    }
 }
 
-bool chat(struct job *job)
+bool chat(struct job *job, json_t *request)
 {
     struct editor editor;
     editor_open(&editor);
-    json_t *messages = opening_messages(job);
+    set_member(request, "truncate", json_true());
+    json_t *messages = json_object_get(request, "messages");
+    struct conversation conversation = {request, messages, json_array_size(messages), 0};
     fputs(CHAT_HELP "\n", stderr);
 
     while (!ferror(stdout)) {
         const char *line = editor_read(&editor, &job->pool);
         if (!line || strcmp(line, "/exit") == 0 || strcmp(line, "/bye") == 0 || strcmp(line, "/quit") == 0)
             break;
-        json_t *after = line[strspn(line, " \t\n")] ? respond(job, messages, line) : NULL;
-        if (after) {
-            json_decref(messages);
-            messages = after;
-        }
+        if (line[strspn(line, " \t\n")])
+            respond(job, &conversation, line);
     }
-    json_decref(messages);
     editor_close(&editor);
     return !ferror(stdout) || (!job->failure.cause && flush_results(&job->failure));
 }

@@ -9,6 +9,8 @@ bool command_pull(struct job *job);
 bool command_show(struct job *job);
 bool command_plugins(struct job *job);
 bool command_devices(struct job *job);
+bool command_plan(struct job *job);
+bool command_embed(struct job *job);
 bool command_tokenize(struct job *job);
 bool command_template(struct job *job);
 bool command_logits(struct job *job);

@@ -123,3 +123,14 @@ struct text with_plain_line_ends(struct text text, struct pool *pool)
     }
     return (struct text){plain, length};
 }
+
+bool read_message(const char *path, struct text *text, struct pool *pool, struct failure *failure)
+{
+    if (!read_text(path, text, pool, failure))
+        return false;
+    struct text plain = with_plain_line_ends(*text, pool);
+    while (plain.length > 0 && plain.data[plain.length - 1] == '\n')
+        plain.length--;
+    *text = text_of(pool_format(pool, "%.*s", (int)plain.length, plain.data));
+    return true;
+}

@@ -11,6 +11,9 @@ bool read_bytes(const char *path, struct text *bytes, struct pool *pool, struct 
 /* Valid UTF-8 without a byte-order mark, from UTF-8 or from UTF-16 or UTF-32 that has one. */
 bool read_text(const char *path, struct text *text, struct pool *pool, struct failure *failure);
 
+/* The same with plain line ends, and none at the end: they are the editor's doing. */
+bool read_message(const char *path, struct text *text, struct pool *pool, struct failure *failure);
+
 /* The encoding that a byte-order mark announces, or NULL. */
 const char *marked_encoding(struct text bytes);
 

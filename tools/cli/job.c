@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/placement.h"
 #include "cli/terminal.h"
 
 /* Room for BOS, EOS and a leading space, in a text that has a token for each byte. */
@@ -72,9 +73,9 @@ bool job_open_vocab(struct job *job)
 
 bool job_open_model(struct job *job)
 {
-    const int64_t threads = job->options.threads.value;
-    const tenon_model_options options = {
-        .size = sizeof options, .threads = threads > 0 ? (uint32_t)threads : 0, .device = job->options.device};
+    tenon_model_options options;
+    if (!read_placement(&job->options, &options, &job->pool, &job->failure))
+        return false;
     const char *path = job_model_path(job, HUB_PREFER_CACHE);
     return path && job_open_runtime(job) &&
            job_check(job, tenon_model_open(job->runtime, path, &options, &job->model, &job->error));
@@ -91,38 +92,30 @@ json_t *job_parse_report(struct job *job, tenon_text *text)
     return pool_json(&job->pool, report);
 }
 
-static bool notice_unused_gpu_layers(struct job *job)
-{
-    tenon_text *text = NULL;
-    if (!job_check(job, tenon_context_plan(job->context, &text, &job->error)))
-        return false;
-    const json_t *plan = job_parse_report(job, text);
-    const json_t *devices = json_object_get(plan, "devices");
-    if (json_array_size(devices) == 1 && strcmp(string_field(json_array_get(devices, 0), "name"), "cpu") == 0)
-        print_notice("-ngl has no effect: the model runs on the CPU (see `tenon devices`)");
-    return plan != NULL;
-}
-
 static int32_t show_loading(void *progress, uint64_t done, uint64_t total)
 {
     progress_show(progress, "loading", PROGRESS_BYTES, done, total);
     return 0;
 }
 
-bool job_open_context(struct job *job, uint32_t length, uint32_t step_tokens, uint32_t step_outputs)
+tenon_context_options job_context_options(struct job *job)
 {
-    const tenon_context_options options = {
-        .size = sizeof options,
-        .length = length,
-        .step_tokens = step_tokens,
-        .step_outputs = step_outputs,
+    return (tenon_context_options){
+        .size = sizeof(tenon_context_options),
+        .length = (uint32_t)job->options.context.value,
+        .sequences = (uint32_t)job->options.parallel.value,
+        .step_tokens = (uint32_t)job->options.batch.value,
         .kv_type = job->options.kv_type,
         .progress = show_loading,
         .progress_user = &job->progress,
     };
-    const bool created = job_check(job, tenon_context_create(job->model, &options, &job->context, &job->error));
+}
+
+bool job_open_context(struct job *job, const tenon_context_options *options)
+{
+    const bool created = job_check(job, tenon_context_create(job->model, options, &job->context, &job->error));
     progress_end(&job->progress);
-    return created && (job->options.gpu_layers.value == 0 || notice_unused_gpu_layers(job));
+    return created;
 }
 
 bool job_tokenize(struct job *job, const tenon_vocab *vocab, struct text text, uint32_t flags, struct tokens *tokens)

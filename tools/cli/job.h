@@ -37,8 +37,11 @@ bool job_open_runtime(struct job *job);
 bool job_open_vocab(struct job *job);
 bool job_open_model(struct job *job);
 
-/* Loads the open model. Zeros are the library's defaults. */
-bool job_open_context(struct job *job, uint32_t length, uint32_t step_tokens, uint32_t step_outputs);
+/* As the command line has them. */
+tenon_context_options job_context_options(struct job *job);
+
+/* Loads the open model. */
+bool job_open_context(struct job *job, const tenon_context_options *options);
 
 /* Frees `text`. The result, NULL on failure, is kept by the pool. */
 json_t *job_parse_report(struct job *job, tenon_text *text);

@@ -22,7 +22,9 @@ struct command {
 static const struct command commands[] = {
     {"run", RUN, command_run, " MODEL [PROMPT]", "Answer a prompt, or chat",
      "Without a prompt, reads one from standard input, or chats if that is a terminal.\n"
-     "Sampling defaults to what the model's file recommends."},
+     "Reasoning goes to standard error. Sampling defaults to what the model's file recommends."},
+    {"embed", EMBED, command_embed, " MODEL [TEXT...]", "Print the embeddings of texts",
+     "Prints a JSON array for each input, a line each. Without inputs, reads standard input."},
     {"pull", PULL, command_pull, " hf.co/OWNER/REPO[:QUANT]", "Download a model and print its path",
      "Brings the Hugging Face cache up to date, and verifies what is already there.\n"
      "Reads HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN and the proxy variables."},
@@ -30,6 +32,8 @@ static const struct command commands[] = {
     {"plugins", PLUGINS, command_plugins, "", "List the plugins, and why any is unusable",
      "TENON_PLUGIN_PATH adds folders to the search."},
     {"devices", DEVICES, command_devices, "", "List the devices, the best first", "--device takes these names."},
+    {"plan", PLAN, command_plan, " MODEL", "Tell how much memory a model would take, and where",
+     "Reads headers only. Give it the options that `tenon run` would get."},
     {"tokenize", TOKENIZE, command_tokenize, " MODEL -f FILE", "Print a text's token ids",
      "Takes the bytes exactly as they are, and prints a JSON array."},
     {"template", TEMPLATE, command_template, " [MODEL] --request FILE", "Print the prompt for a chat request",

@@ -5,103 +5,29 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
+#include <tenon/model.h>
+
+#include "cli/option_table.h"
 #include "cli/suggestion.h"
 #include "common/text.h"
 #include "hub/hub.h"
 
-#define LOADING (RUN | LOGITS | PERPLEXITY | BENCH)
-#define WITH_MODEL (LOADING | PULL | SHOW | TOKENIZE | TEMPLATE)
-#define REPORTS (SHOW | PLUGINS | DEVICES | TOKENIZE | PERPLEXITY | BENCH)
-#define MOST_TOKENS (1 << 30)
-#define MOST_SPELLINGS 4
 #define HELP_COLUMN 30
-
-enum kind { FLAG, TEXT, INTEGER, REAL, LAYERS };
-
-struct option {
-    unsigned commands;
-    enum kind kind;
-    const char *spellings[MOST_SPELLINGS + 1]; /* the help shows the first two */
-    const char *value_name;
-    const char *help;
-    size_t field;
-    int64_t least;
-    int64_t most;
-};
-
-#define FIELD(name) .field = offsetof(struct options, name)
-#define NUMBER(name, least_, most_) FIELD(name), .least = (least_), .most = (most_)
-
-// clang-format off
-static const struct option table[] = {
-    {RUN, TEXT, {"-p", "--prompt"}, "TEXT", "the prompt", FIELD(prompt)},
-    {RUN, TEXT, {"-f", "--file"}, "FILE", "read the prompt, or the rest of it, from FILE", FIELD(file)},
-    {RUN, TEXT, {"--system", "-sys", "--system-prompt"}, "TEXT", "a system message", FIELD(system)},
-    {RUN, FLAG, {"--raw", "-no-cnv", "--no-conversation"}, NULL, "continue the prompt as it is, without the template",
-     FIELD(raw)},
-    {RUN, INTEGER, {"-n", "--max-tokens", "--n-predict", "--predict"}, "N", "the most tokens to answer; -1: no limit",
-     NUMBER(max_tokens, -1, INT32_MAX)},
-    {RUN, REAL, {"--temp", "--temperature"}, "T", "temperature; 0 takes the likeliest token",
-     NUMBER(temperature, 0, 100)},
-    {RUN, INTEGER, {"--top-k"}, "K", "keep the K likeliest tokens; 0: all", NUMBER(top_k, 0, INT32_MAX)},
-    {RUN, REAL, {"--top-p"}, "P", "keep the likeliest tokens that add up to P", NUMBER(top_p, 0, 1)},
-    {RUN, REAL, {"--min-p"}, "P", "drop tokens below P times the likeliest", NUMBER(min_p, 0, 1)},
-    {RUN, INTEGER, {"-s", "--seed"}, "N", "make sampling repeatable; -1: random", NUMBER(seed, -1, INT64_MAX)},
-
-    {SHOW, FLAG, {"--tensors"}, NULL, "list every tensor", FIELD(tensors)},
-
-    {TOKENIZE, TEXT, {"-p", "--prompt"}, "TEXT", "the text", FIELD(prompt)},
-    {TOKENIZE | PERPLEXITY, TEXT, {"-f", "--file"}, "FILE", "read the text from FILE", FIELD(file)},
-    {TOKENIZE, FLAG, {"--bos"}, NULL, "add BOS where the model expects it", FIELD(bos)},
-    {TOKENIZE, FLAG, {"--special"}, NULL, "turn text that spells a control token into that token", FIELD(special)},
-
-    {TEMPLATE, TEXT, {"--request"}, "FILE", "an OpenAI-style chat request, as JSON", FIELD(request)},
-    {TEMPLATE, TEXT, {"--template-file", "--chat-template-file"}, "FILE", "a Jinja template in place of the model's",
-     FIELD(template_file)},
-
-    {LOGITS, TEXT, {"--ids"}, "1,2,3", "the token ids", FIELD(ids)},
-    {LOGITS, TEXT, {"-f", "--file"}, "FILE", "read the ids from FILE", FIELD(file)},
-    {LOGITS, TEXT, {"-o", "--output"}, "OUT", "where to write; - is standard output", FIELD(output)},
-
-    {BENCH, INTEGER, {"-p", "--n-prompt"}, "N", "tokens in the prompt (512); 0 skips it",
-     NUMBER(prompt_tokens, 0, MOST_TOKENS)},
-    {BENCH, INTEGER, {"-n", "--n-gen"}, "N", "tokens to generate (128); 0 skips it",
-     NUMBER(generated_tokens, 0, MOST_TOKENS)},
-    {BENCH, INTEGER, {"-d", "--depth", "--n-depth"}, "N", "tokens already in the sequence (0)",
-     NUMBER(depth, 0, MOST_TOKENS)},
-    {BENCH, INTEGER, {"-r", "--repetitions"}, "N", "repeats, of which the best counts (3)", NUMBER(repeats, 1, 100000)},
-
-    {WITH_MODEL, TEXT, {"-m", "--model"}, "MODEL", "another way to give MODEL", FIELD(model)},
-    {WITH_MODEL, TEXT, {"-hf", "--hf-repo", "-hfr"}, "NAME", "the same as hf.co/NAME", FIELD(repository)},
-    {LOADING, TEXT, {"-dev", "--device"}, "NAME", "one of `tenon devices`; default: the best", FIELD(device)},
-    {LOADING, LAYERS, {"-ngl", "--gpu-layers", "--n-gpu-layers"}, "N", "0 is --device cpu; others change nothing",
-     NUMBER(gpu_layers, -1, INT32_MAX)},
-    {LOADING, INTEGER, {"-t", "--threads"}, "N", "threads; default: as many as this process may use",
-     NUMBER(threads, -1, 1024)},
-    {LOADING, INTEGER, {"-c", "--context", "--ctx-size"}, "N", "the most tokens in a sequence",
-     NUMBER(context, 0, UINT32_MAX)},
-    {LOADING, INTEGER, {"-b", "--batch", "--batch-size"}, "N", "the most tokens in one step",
-     NUMBER(batch, 1, MOST_TOKENS)},
-    {LOADING, TEXT, {"--kv-type"}, "TYPE", "the attention cache's type: f16 (default) or f32", FIELD(kv_type)},
-    {LOADING, TEXT, {"-ctk", "--cache-type-k"}, "TYPE", "the same as --kv-type", FIELD(key_type)},
-    {LOADING, TEXT, {"-ctv", "--cache-type-v"}, "TYPE", "the same as --kv-type", FIELD(value_type)},
-    {REPORTS, FLAG, {"--json"}, NULL, "report as JSON", FIELD(json)},
-    {WITH_MODEL | PLUGINS | DEVICES, FLAG, {"-h", "--help"}, NULL, "show this help", FIELD(help)},
-};
-// clang-format on
 
 struct parser {
     enum command_bit command;
     struct options *options;
     struct pool *pool;
     struct failure *failure;
+    size_t word_count;
 };
 
 static const struct option *find_option(const struct parser *parser, const char *name)
 {
     struct suggestion suggestion = {.typed = name};
-    for (const struct option *option = table; option < table + COUNT_OF(table); option++) {
+    for (const struct option *option = option_table; option->commands; option++) {
         if (!(option->commands & parser->command))
             continue;
         for (const char *const *spelling = option->spellings; *spelling; spelling++) {
@@ -116,8 +42,10 @@ static const struct option *find_option(const struct parser *parser, const char 
 
 static bool parse_integer(const struct option *option, const char *text, struct integer *integer)
 {
-    if (option->kind == LAYERS && (strcmp(text, "all") == 0 || strcmp(text, "auto") == 0))
-        text = "-1";
+    if (option->kind == LAYERS && (strcmp(text, "all") == 0 || strcmp(text, "auto") == 0)) {
+        *integer = (struct integer){.given = true, .value = strcmp(text, "all") == 0 ? (int64_t)TENON_ALL_LAYERS : -1};
+        return true;
+    }
     char *end = NULL;
     errno = 0;
     *integer = (struct integer){.given = true, .value = strtoll(text, &end, 10)};
@@ -133,11 +61,22 @@ static bool parse_real(const struct option *option, const char *text, struct rea
            real->value >= (double)option->least && real->value <= (double)option->most;
 }
 
+static void add_text(const struct parser *parser, struct texts *texts, const char *text)
+{
+    if (!texts->list)
+        texts->list = pool_allocate(parser->pool, parser->word_count, sizeof *texts->list);
+    texts->list[texts->count++] = text;
+}
+
 static bool store_value(const struct parser *parser, const struct option *option, const char *name, const char *value)
 {
     void *field = (char *)parser->options + option->field;
     if (option->kind == TEXT) {
         *(const char **)field = value;
+        return true;
+    }
+    if (option->kind == TEXTS) {
+        add_text(parser, field, value);
         return true;
     }
     if (option->kind == REAL ? parse_real(option, value, field) : parse_integer(option, value, field))
@@ -188,6 +127,8 @@ static bool place_operands(const struct parser *parser, const char *const *opera
         options->model = *operands++;
     if (*operands && !options->prompt && parser->command == RUN)
         options->prompt = *operands++;
+    while (*operands && parser->command == EMBED)
+        add_text(parser, &options->inputs, *operands++);
     if (*operands)
         return fail_usage(parser->failure, "unexpected argument \"%s\"%s", *operands,
                           parser->command == RUN ? "; give one prompt, in quotes" : "");
@@ -201,7 +142,7 @@ static bool merge_synonyms(const struct parser *parser)
     struct options *options = parser->options;
     const char *const types[] = {options->key_type, options->value_type};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (types[i] && options->kv_type && strcmp(types[i], options->kv_type) != 0)
+        if (types[i] && options->kv_type && strcasecmp(types[i], options->kv_type) != 0)
             return fail_usage(parser->failure, "keys and values share one cache type, but both %s and %s are given",
                               options->kv_type, types[i]);
         if (types[i])
@@ -209,21 +150,20 @@ static bool merge_synonyms(const struct parser *parser)
     }
     if (options->device && strcmp(options->device, "none") == 0)
         options->device = "cpu";
-    if (options->gpu_layers.given && options->gpu_layers.value == 0) {
-        if (options->device && strcmp(options->device, "cpu") != 0)
-            return fail_usage(parser->failure, "-ngl 0 asks for the CPU, but --device for %s", options->device);
-        options->device = "cpu";
-    }
+    if (options->all_experts_on_host && options->host_expert_layers.given)
+        return fail_usage(parser->failure, "--cpu-moe means every layer, but --n-cpu-moe gives a number; give one");
+    if (options->all_experts_on_host)
+        options->host_expert_layers = (struct integer){.given = true, .value = TENON_ALL_LAYERS};
     return true;
 }
 
 bool options_parse(enum command_bit command, char *const *words, struct options *options, struct pool *pool,
                    struct failure *failure)
 {
-    const struct parser parser = {command, options, pool, failure};
     size_t count = 0;
     while (words[count])
         count++;
+    const struct parser parser = {command, options, pool, failure, count};
     const char **operands = pool_allocate(pool, count + 1, sizeof *operands);
     size_t operand_count = 0;
 
@@ -244,7 +184,7 @@ bool options_parse(enum command_bit command, char *const *words, struct options 
 
 void options_print_help(enum command_bit command)
 {
-    for (const struct option *option = table; option < table + COUNT_OF(table); option++) {
+    for (const struct option *option = option_table; option->commands; option++) {
         if (!(option->commands & command))
             continue;
         int width = printf("  %s", option->spellings[0]);

@@ -1,4 +1,4 @@
-/* The command line, parsed. One table in options.c gives every option's spellings, bounds and help. */
+/* The command line, parsed. One table in option_table.c gives every option's spellings, bounds and help. */
 #ifndef TENON_TOOLS_CLI_OPTIONS_H
 #define TENON_TOOLS_CLI_OPTIONS_H
 
@@ -16,7 +16,9 @@ enum command_bit {
     TEMPLATE = 1 << 6,
     LOGITS = 1 << 7,
     PERPLEXITY = 1 << 8,
-    BENCH = 1 << 9
+    BENCH = 1 << 9,
+    PLAN = 1 << 10,
+    EMBED = 1 << 11
 };
 
 struct integer {
@@ -27,6 +29,11 @@ struct integer {
 struct real {
     bool given;
     double value;
+};
+
+struct texts {
+    const char **list;
+    size_t count;
 };
 
 /* What was not given is zero. */
@@ -41,7 +48,12 @@ struct options {
 
     const char *device;
     struct integer gpu_layers;
+    const char *split;
+    struct integer host_expert_layers;
+    bool all_experts_on_host;
+    struct texts budgets;
     struct integer threads;
+    struct integer parallel;
     struct integer context;
     struct integer batch;
     const char *kv_type;
@@ -49,13 +61,42 @@ struct options {
     const char *value_type;
 
     const char *system;
+    const char *system_file;
     bool raw;
     struct integer max_tokens;
+    struct texts stops;
+    bool ignore_eos;
+    bool truncate;
+    const char *reasoning;
+    const char *reasoning_effort;
+    const char *template_variables;
+    const char *schema;
+    const char *schema_file;
+    const char *grammar;
+    const char *grammar_file;
+
     struct real temperature;
     struct integer top_k;
     struct real top_p;
     struct real min_p;
+    struct real typical_p;
+    struct real repeat_penalty;
+    struct integer repeat_last_n;
+    struct real presence_penalty;
+    struct real frequency_penalty;
+    struct real dry_multiplier;
+    struct real dry_base;
+    struct integer dry_allowed_length;
+    struct integer dry_penalty_last_n;
+    struct texts dry_breakers;
+    struct texts biases;
     struct integer seed;
+
+    struct texts inputs;
+    const char *separator;
+    const char *pooling;
+    struct integer dimensions;
+    bool unnormalized;
 
     bool tensors;
     bool bos;
@@ -68,10 +109,11 @@ struct options {
     struct integer generated_tokens;
     struct integer depth;
     struct integer repeats;
+    bool profile;
 };
 
-/* Parses the words after the command's name, which end with NULL. Afterwards `model` holds -hf too, and `device` and
- * `kv_type` hold -ngl 0, -ctk and -ctv. */
+/* Parses the words after the command's name, which end with NULL. Afterwards `model` holds -hf too, `kv_type`
+ * -ctk and -ctv, and `host_expert_layers` --cpu-moe. */
 bool options_parse(enum command_bit command, char *const *words, struct options *options, struct pool *pool,
                    struct failure *failure);
 

@@ -11,7 +11,10 @@ bool rows_open(struct job *job, uint32_t length, size_t longest, struct rows *ro
     const size_t usual = MIN(MAX(USUAL_BUFFER_BYTES / (width * sizeof(float)), 1), USUAL_BATCH);
     const size_t batch = MIN(job->options.batch.given ? (size_t)job->options.batch.value : usual, longest);
     *rows = (struct rows){.width = width, .capacity = batch};
-    if (!job_open_context(job, length, (uint32_t)batch, (uint32_t)batch))
+    tenon_context_options context = job_context_options(job);
+    context.length = length;
+    context.step_tokens = context.step_outputs = (uint32_t)batch;
+    if (!job_open_context(job, &context))
         return false;
     rows->logits = pool_allocate(&job->pool, batch, width * sizeof(float));
     return true;

@@ -4,6 +4,7 @@
 #include "cli/answer.h"
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/request.h"
 #include "cli/terminal.h"
 
 /* PROMPT, then the file or standard input. */
@@ -17,14 +18,9 @@ static bool read_prompt(struct job *job, struct text *prompt)
         return true;
 
     struct text rest;
-    if (!read_text(options->file ? options->file : "-", &rest, &job->pool, &job->failure))
+    const char *path = options->file ? options->file : "-";
+    if (!(options->raw ? read_text : read_message)(path, &rest, &job->pool, &job->failure))
         return false;
-    if (!options->raw) {
-        /* Line ends are the editor's doing, not part of the message. */
-        rest = with_plain_line_ends(rest, &job->pool);
-        while (rest.length > 0 && rest.data[rest.length - 1] == '\n')
-            rest.length--;
-    }
     const char *gap = prompt->length > 0 && !options->raw ? "\n\n" : "";
     *prompt = text_of(pool_format(&job->pool, "%s%s%.*s", prompt->data, gap, (int)rest.length, rest.data));
     return prompt->length > 0 || fail(&job->failure, "Give a prompt, or run on a terminal to chat.",
@@ -40,18 +36,19 @@ static void notice_unread_input(const struct options *options)
         print_notice("standard input is not read when there is a prompt; add `-f -` to append it");
 }
 
-static bool answer_once(struct job *job, struct text prompt)
+static bool answer_once(struct job *job, json_t *request, struct text prompt)
 {
-    const bool raw = job->options.raw;
-    json_t *input =
-        pool_json(&job->pool, raw ? must_have(json_stringn(prompt.data, prompt.length)) : opening_messages(job));
-    if (!raw)
-        append_message(input, "user", prompt);
+    if (job->options.raw)
+        set_member(request, "prompt", json_stringn(prompt.data, prompt.length));
+    else
+        append_message(json_object_get(request, "messages"), "user", prompt);
 
     tenon_reply *reply = NULL;
-    const bool answered =
-        answer_start(job, raw ? "prompt" : "messages", input, &reply) && answer_stream(job, reply, NULL);
+    struct answer answer = {0};
+    const bool answered = answer_start(job, request, &reply) && answer_stream(job, reply, &answer);
     tenon_reply_free(reply);
+    if (answer.cut_tokens > 0)
+        print_notice("the model did not see the first %u tokens of the prompt", answer.cut_tokens);
     return answered;
 }
 
@@ -59,19 +56,16 @@ bool command_run(struct job *job)
 {
     const struct options *options = &job->options;
     const bool chatting = !options->prompt && !options->file && isatty(STDIN_FILENO);
-    if (options->raw && options->system)
-        return fail_usage(&job->failure, "--raw skips the template, so there is no place for --system");
     if (options->raw && chatting)
         return fail_usage(&job->failure, "--raw needs a prompt to continue");
-    if (options->system && !check_text(text_of(options->system), "the system message", &job->failure))
-        return false;
 
+    json_t *request = read_request(job);
     struct text prompt = text_of("");
     const tenon_vocab *vocab = NULL;
-    if ((!chatting && !read_prompt(job, &prompt)) || !job_open_model(job) ||
-        !job_check(job, tenon_model_vocab(job->model, &vocab, &job->error)) ||
-        !job_open_context(job, (uint32_t)options->context.value, (uint32_t)options->batch.value, 0))
+    const tenon_context_options context = job_context_options(job);
+    if (!request || (!chatting && !read_prompt(job, &prompt)) || !job_open_model(job) ||
+        !job_check(job, tenon_model_vocab(job->model, &vocab, &job->error)) || !job_open_context(job, &context))
         return false;
     notice_unread_input(options);
-    return chatting ? chat(job) : answer_once(job, prompt);
+    return chatting ? chat(job, request) : answer_once(job, request, prompt);
 }

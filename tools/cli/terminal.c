@@ -39,6 +39,15 @@ void print_result(struct text text)
         fwrite(text.data, 1, text.length, stdout);
 }
 
+void print_aside(struct text text)
+{
+    const bool dims = stderr_can_redraw() && !setting("NO_COLOR");
+    fputs(dims ? "\033[2m" : "", stderr);
+    print_escaped(stderr, text, false);
+    fputs(dims ? "\033[0m" : "", stderr);
+    fflush(stderr);
+}
+
 void print_json(const json_t *value)
 {
     json_dumpf(value, stdout, isatty(STDOUT_FILENO) ? JSON_INDENT(2) | JSON_ENSURE_ASCII : 0);

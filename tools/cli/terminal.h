@@ -16,6 +16,9 @@ void print_escaped(FILE *stream, struct text text, bool one_line);
 /* To standard output: escaped on a terminal, else byte for byte. */
 void print_result(struct text text);
 
+/* To standard error at once: escaped, and dim on a terminal. */
+void print_aside(struct text text);
+
 /* To standard output, with a final line break. */
 void print_json(const json_t *value);
 

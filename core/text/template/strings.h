@@ -6,7 +6,7 @@
 
 #define STRING_NOT_FOUND UINT32_MAX
 
-/* Where a byte came from. An assistant's words become MARK_REQUEST when they are rewritten, as by `tojson`. */
+/* Where a byte came from. An assistant's words become MARK_REQUEST where a filter rewrites them. */
 enum mark { MARK_TEMPLATE, MARK_REQUEST, MARK_ASSISTANT };
 
 enum sides { SIDE_LEFT = 1, SIDE_RIGHT = 2, SIDE_BOTH = 3 };

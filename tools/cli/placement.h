@@ -1,0 +1,13 @@
+/* The options that say where a model goes, in the library's terms. */
+#ifndef TENON_TOOLS_CLI_PLACEMENT_H
+#define TENON_TOOLS_CLI_PLACEMENT_H
+
+#include <tenon/model.h>
+
+#include "cli/options.h"
+
+/* What `model` points to is kept by the pool. */
+bool read_placement(const struct options *options, tenon_model_options *model, struct pool *pool,
+                    struct failure *failure);
+
+#endif

@@ -1,0 +1,63 @@
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+static long long number_in(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void print_devices(const json_t *devices)
+{
+    static const char *const sizes[] = {"weights", "state", "scratch", "total", "available"};
+    printf("%-12s %6s", "device", "layers");
+    for (size_t column = 0; column < COUNT_OF(sizes); column++)
+        printf(" %10s", sizes[column]);
+    putchar('\n');
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const json_t *device = json_array_get(devices, i);
+        const struct text name = text_of(string_field(device, "name"));
+        print_escaped(stdout, name, true);
+        printf("%*s %6lld", name.length < 12 ? 12 - (int)name.length : 0, "", number_in(device, "layers"));
+        for (size_t column = 0; column < COUNT_OF(sizes); column++)
+            printf(" %10s", describe_size((uint64_t)number_in(device, sizes[column])).text);
+        putchar('\n');
+    }
+}
+
+static void print_each(const char *title, const json_t *texts)
+{
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        const char *text = json_string_value(json_array_get(texts, i));
+        fputs(title, stdout);
+        print_escaped(stdout, text_of(text ? text : ""), true);
+        putchar('\n');
+    }
+}
+
+static void print_plan(const json_t *plan)
+{
+    print_devices(json_object_get(plan, "devices"));
+    const long long sequences = number_in(plan, "sequences");
+    printf("\nContext: %lld sequence%s of %lld tokens, %s cache, %lld tokens a step\n", sequences,
+           sequences == 1 ? "" : "s", number_in(plan, "context"), string_field(plan, "kv_type"),
+           number_in(plan, "step_tokens"));
+    if (number_in(plan, "host_expert_layers") > 0)
+        printf("Experts: on the host for %lld of %lld layers\n", number_in(plan, "host_expert_layers"),
+               number_in(plan, "layers"));
+    print_each("Fitted: ", json_object_get(plan, "fitted"));
+    print_each("In portable C on the host: ", json_object_get(plan, "host_kernels"));
+}
+
+bool command_plan(struct job *job)
+{
+    const tenon_context_options context = job_context_options(job);
+    tenon_text *text = NULL;
+    if (!job_open_model(job) || !job_check(job, tenon_model_plan(job->model, &context, &text, &job->error)))
+        return false;
+    const json_t *plan = job_parse_report(job, text);
+    if (plan && job->options.json)
+        print_json(plan);
+    else if (plan)
+        print_plan(plan);
+    return plan != NULL;
+}
