@@ -4,6 +4,10 @@
 
 #include "sdk/os/entropy.h"
 
+/* In log-weight below the best token. Deeper than this, few blocks would be spared. */
+#define PRUNING_STEP 4
+#define DEEPEST_PRUNING 12
+
 static double total_weight(const struct candidates *candidates)
 {
     double total = 0;
@@ -94,17 +98,24 @@ static void keep_above(struct candidates *candidates, float bound, size_t end)
     }
 }
 
-/* Top-p without finding where it cuts. A token is inside if the better ones weigh less than `needed`. If the one
- * drawn is not, only those better ones can be, and drawing again among them leaves the odds exact. */
-static uint32_t draw_within(struct candidates *candidates, double needed, uint64_t random_bits)
+static void keep_likelier(struct candidates *candidates, uint32_t place)
+{
+    keep_above(candidates, candidates->logits[place], place);
+}
+
+/* Draws from the first candidates of an order that weigh `needed`, without finding where they end. A token is inside if
+ * those before it weigh less. If the one drawn is not, only those can be, and drawing again among them leaves the odds
+ * exact. */
+static uint32_t draw_within(struct candidates *candidates, double needed,
+                            void (*keep_before)(struct candidates *candidates, uint32_t place), uint64_t random_bits)
 {
     for (;; random_bits = tenon_scramble(random_bits + 1)) {
         const uint32_t place = draw_by_weight(candidates, random_bits);
         if (total_weight(candidates) - candidates->weights[place] < needed)
             return place;
-        keep_above(candidates, candidates->logits[place], place);
-        const double better = total_weight(candidates);
-        if (better < needed || better == 0)
+        keep_before(candidates, place);
+        const double before = total_weight(candidates);
+        if (before < needed || before == 0)
             return place;
     }
 }
@@ -130,19 +141,21 @@ static void keep_block_ranked(float *restrict weights, const uint32_t *restrict 
         weights[i] = value_if((keys[i] < bound) | ((keys[i] == bound) & (i < ties)), weights[i]);
 }
 
-/* Keeps the fewest candidates that weigh `needed` together, in the order of their keys. */
-static void keep_ranked(struct candidates *candidates, double needed)
+/* Keeps the keys below `bound`, and those equal to it that come before `end`. */
+static void keep_keys_below(struct candidates *candidates, uint32_t bound, size_t end)
 {
-    enlist(candidates);
-    const uint32_t *keys = candidates->ranking.keys;
-    const uint32_t last = ranking_last_needed(&candidates->ranking, candidates->weights, needed);
     for (size_t block = 0; block < candidates->block_count; block++) {
         if (candidates->sums[block] == 0)
             continue;
         float *weights = candidates->weights + block * BLOCK;
-        keep_block_ranked(weights, keys + block * BLOCK, keys[last], places_before(block, (size_t)last + 1));
+        keep_block_ranked(weights, candidates->ranking.keys + block * BLOCK, bound, places_before(block, end));
         candidates->sums[block] = block_sum(weights);
     }
+}
+
+static void keep_lower_keys(struct candidates *candidates, uint32_t place)
+{
+    keep_keys_below(candidates, candidates->ranking.keys[place], place);
 }
 
 static void key_by_logit(uint32_t *restrict keys, const float *restrict logits)
@@ -151,14 +164,47 @@ static void key_by_logit(uint32_t *restrict keys, const float *restrict logits)
         keys[i] = falling_key(logits[i]);
 }
 
-static void keep_top_p(struct candidates *candidates, double needed)
+static float block_weight_from(const struct candidates *candidates, size_t block, float least_logit)
+{
+    const float *weights = candidates->weights + block * BLOCK;
+    const float *logits = candidates->logits + block * BLOCK;
+    float terms[BLOCK];
+    for (int i = 0; i < BLOCK; i++)
+        terms[i] = value_if(logits[i] >= least_logit, weights[i]);
+    return block_sum(terms);
+}
+
+/* If the tokens above some logit already weigh `needed`, no block below it has to be ranked. */
+static void drop_unneeded_blocks(struct candidates *candidates, double needed, float scale)
+{
+    for (int depth = PRUNING_STEP; depth <= DEEPEST_PRUNING; depth += PRUNING_STEP) {
+        const float bound = candidates->best - (float)depth / scale;
+        double weight = 0;
+        for (size_t block = 0; block < candidates->block_count; block++) {
+            if (candidates->sums[block] > 0 && candidates->peaks[block] >= bound)
+                weight += block_weight_from(candidates, block, bound);
+        }
+        if (weight < needed)
+            continue;
+        for (size_t block = 0; block < candidates->block_count; block++) {
+            if (candidates->peaks[block] < bound)
+                candidates->sums[block] = 0;
+        }
+        return;
+    }
+}
+
+static void keep_top_p(struct candidates *candidates, double needed, float scale)
 {
     if (total_weight(candidates) <= needed)
         return;
+    drop_unneeded_blocks(candidates, needed, scale);
     for (size_t block = 0; block < candidates->block_count; block++)
         if (candidates->sums[block] > 0)
             key_by_logit(candidates->ranking.keys + block * BLOCK, candidates->logits + block * BLOCK);
-    keep_ranked(candidates, needed);
+    enlist(candidates);
+    const uint32_t last = ranking_last_needed(&candidates->ranking, candidates->weights, needed);
+    keep_keys_below(candidates, candidates->ranking.keys[last], (size_t)last + 1);
 }
 
 static double mean_log_weight(const struct candidates *candidates, float scale)
@@ -184,7 +230,7 @@ static void key_by_distance(uint32_t *restrict keys, const float *restrict logit
 }
 
 /* A token is typical if its surprise is near the entropy, which is to say its log-weight near the mean one. */
-static void keep_typical(struct candidates *candidates, const struct sampling *sampling)
+static void key_by_typicality(struct candidates *candidates, const struct sampling *sampling)
 {
     const float scale = scale_of(sampling);
     const float mean = (float)mean_log_weight(candidates, scale);
@@ -192,7 +238,6 @@ static void keep_typical(struct candidates *candidates, const struct sampling *s
         if (candidates->sums[block] > 0)
             key_by_distance(candidates->ranking.keys + block * BLOCK, candidates->logits + block * BLOCK,
                             candidates->best, scale, mean);
-    keep_ranked(candidates, sampling->typical_p * total_weight(candidates));
 }
 
 uint32_t draw_candidate(struct candidates *candidates, const struct sampling *sampling, uint64_t random_bits)
@@ -200,8 +245,8 @@ uint32_t draw_candidate(struct candidates *candidates, const struct sampling *sa
     const double total = weigh(candidates, sampling);
     const double needed = sampling->top_p < 1 ? sampling->top_p * total : INFINITY;
     if (sampling->typical_p == 1)
-        return draw_within(candidates, needed, random_bits);
-    keep_top_p(candidates, needed);
-    keep_typical(candidates, sampling);
-    return draw_by_weight(candidates, random_bits);
+        return draw_within(candidates, needed, keep_likelier, random_bits);
+    keep_top_p(candidates, needed, scale_of(sampling));
+    key_by_typicality(candidates, sampling);
+    return draw_within(candidates, sampling->typical_p * total_weight(candidates), keep_lower_keys, random_bits);
 }
