@@ -52,15 +52,19 @@ const char *job_model_path(struct job *job, enum hub_mode mode)
     return hub_resolve(name, mode, &observer, &job->pool, &job->failure);
 }
 
+/* Each turn of a chat may bring the same one. */
 static void show_library_notice(void *user, const char *text, uint64_t length)
 {
-    (void)user;
-    print_notice("%.*s", (int)length, text);
+    struct job *job = user;
+    if (job->last_notice && strlen(job->last_notice) == length && memcmp(job->last_notice, text, length) == 0)
+        return;
+    job->last_notice = pool_format(&job->pool, "%.*s", (int)length, text);
+    print_notice("%s", job->last_notice);
 }
 
 bool job_open_runtime(struct job *job)
 {
-    const tenon_runtime_options options = {.size = sizeof options, .notice = show_library_notice};
+    const tenon_runtime_options options = {.size = sizeof options, .notice = show_library_notice, .notice_user = job};
     return job_check(job, tenon_runtime_create(&options, &job->runtime, &job->error));
 }
 

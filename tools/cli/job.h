@@ -14,6 +14,7 @@ struct job {
     struct pool pool;
     struct failure failure;
     struct progress progress;
+    const char *last_notice;
 
     tenon_error *error; /* for library calls to fill, and job_check() to read */
     tenon_runtime *runtime;

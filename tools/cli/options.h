@@ -43,14 +43,11 @@ struct options {
     const char *prompt;
     const char *file;
     const char *output;
-    bool json;
-    bool help;
 
     const char *device;
     struct integer gpu_layers;
     const char *split;
     struct integer host_expert_layers;
-    bool all_experts_on_host;
     struct texts budgets;
     struct integer threads;
     struct integer parallel;
@@ -62,11 +59,8 @@ struct options {
 
     const char *system;
     const char *system_file;
-    bool raw;
     struct integer max_tokens;
     struct texts stops;
-    bool ignore_eos;
-    bool truncate;
     const char *reasoning;
     const char *reasoning_effort;
     const char *template_variables;
@@ -96,11 +90,7 @@ struct options {
     const char *separator;
     const char *pooling;
     struct integer dimensions;
-    bool unnormalized;
 
-    bool tensors;
-    bool bos;
-    bool special;
     const char *template_file;
     const char *request;
     const char *ids;
@@ -109,6 +99,17 @@ struct options {
     struct integer generated_tokens;
     struct integer depth;
     struct integer repeats;
+
+    bool json;
+    bool help;
+    bool all_experts_on_host;
+    bool raw;
+    bool ignore_eos;
+    bool truncate;
+    bool unnormalized;
+    bool tensors;
+    bool bos;
+    bool special;
     bool profile;
 };
 

@@ -8,6 +8,7 @@
 #include "text/chat/messages.h"
 #include "text/chat/parts.h"
 
+#define MOST_ROLES 64
 #define SAMPLE_STEPS 1000000
 #define SAMPLE_BYTES (UINT64_C(16) << 20)
 
@@ -34,10 +35,10 @@ static const char bare_tool_sample[] =
     "{\"name\": \"" SECOND_MARK "\", \"parameters\": {\"type\": \"object\", \"properties\": {}}}}]}";
 // clang-format on
 
-/* Whether the prompt for `sample` has both marks. */
-static tenon_status shows(const struct conversation *conversation, const char *sample, bool *shown, tenon_fault *fault)
+/* Whether the prompt for `request` has both marks. Releases it, and takes NULL for a failed allocation. */
+static tenon_status shows_request(const struct conversation *conversation, json_t *request, bool *shown,
+                                  tenon_fault *fault)
 {
-    json_t *request = json_loads(sample, 0, NULL);
     if (!request)
         return tenon_fail_memory(fault, "the messages");
     struct prompt prompt = {0};
@@ -51,6 +52,11 @@ static tenon_status shows(const struct conversation *conversation, const char *s
     return status == TENON_ERR_NO_MEMORY ? tenon_fail_memory(fault, "the messages") : TENON_OK;
 }
 
+static tenon_status shows(const struct conversation *conversation, const char *sample, bool *shown, tenon_fault *fault)
+{
+    return shows_request(conversation, json_loads(sample, 0, NULL), shown, fault);
+}
+
 /* Whether the template fails on `sample` although it shows the `simpler` one, so that simplifying would help. */
 static tenon_status lacks(const struct conversation *conversation, const char *sample, const char *simpler,
                           bool *lacking, tenon_fault *fault)
@@ -59,6 +65,40 @@ static tenon_status lacks(const struct conversation *conversation, const char *s
     *lacking = false;
     TENON_TRY(shows(conversation, sample, &shown, fault));
     return shown ? TENON_OK : shows(conversation, simpler, lacking, fault);
+}
+
+static tenon_status check_role(const struct conversation *conversation, size_t index, json_t *role, tenon_fault *fault)
+{
+    json_t *request = json_pack("{s[{ss ss}{sO ss}]}", "messages", "role", "user", "content", FIRST_MARK, "role", role,
+                                "content", SECOND_MARK);
+    bool shown = false;
+    bool shows_users = false;
+    TENON_TRY(shows_request(conversation, request, &shown, fault));
+    if (!shown)
+        TENON_TRY(shows(conversation, plain_sample, &shows_users, fault));
+    if (shown || !shows_users)
+        return TENON_OK;
+    return tenon_fail(fault, TENON_ERR_INVALID, "use system, user, assistant or tool",
+                      "messages[%zu].role is \"%s\", which the chat template does not show", index,
+                      json_string_value(role));
+}
+
+/* Many templates skip a message whose role they don't know. */
+static tenon_status check_roles(const struct conversation *conversation, tenon_fault *fault)
+{
+    const char *known[MOST_ROLES] = {"system", "user", "assistant", "tool", "ipython"};
+    for (size_t i = 0; i < json_array_size(conversation->messages); i++) {
+        json_t *role = json_object_get(json_array_get(conversation->messages, i), "role");
+        size_t at = 0;
+        while (at < MOST_ROLES && known[at] && strcmp(known[at], json_string_value(role)) != 0)
+            at++;
+        if (at == MOST_ROLES)
+            return tenon_fail(fault, TENON_ERR_LIMIT, "use fewer", "the chat has more than %d roles", MOST_ROLES);
+        if (!known[at])
+            TENON_TRY(check_role(conversation, i, role, fault));
+        known[at] = json_string_value(role);
+    }
+    return TENON_OK;
 }
 
 static tenon_status place_system(struct conversation *conversation, tenon_fault *fault)
@@ -168,6 +208,7 @@ tenon_status conversation_read(const struct chat *chat, json_t *request, struct 
     if (!conversation->request || !conversation->messages)
         return tenon_fail_memory(fault, "the messages");
     TENON_TRY(messages_make_plain(messages, conversation->messages, fault));
+    TENON_TRY(check_roles(conversation, fault));
     TENON_TRY(adapt_tools(chat, conversation, json_object_get(request, "tools"), fault));
     TENON_TRY(separate_calls(conversation, fault));
     return place_system(conversation, fault);

@@ -70,6 +70,16 @@ Test(messages, tools_get_a_description_only_where_the_template_needs_one)
     assert_mentions(heard_notices(), "no place for tools");
 }
 
+Test(messages, a_role_that_the_template_would_skip_is_refused)
+{
+    const char *request = "{`messages`: [" SAYS("user", "a") "," SAYS("narrator", "b") "]}";
+    expect_prompt(EACH(TURN), request, "user:a;narrator:b;");
+    tenon_vocab *vocab = open_vocab("qwen3", EACH("{{ m.content if m.role == 'user' }}"));
+    const struct made made = make_within(vocab, request, AMPLE_ROOM);
+    assert_refused(made.status, &made.fault, TENON_ERR_INVALID, "messages[1].role is \"narrator\"");
+    tenon_vocab_free(vocab);
+}
+
 Test(messages, a_bad_request_is_refused_with_its_path)
 {
     static const char *const cases[][2] = {
