@@ -127,9 +127,19 @@ static bool ends_sequence(struct scanner scanner)
 {
     const char next = scanner_peek(&scanner);
     if (scan_name(&scanner) == 0)
-        return next == '\0' || next == '|' || next == ')';
+        return next == '\0' || next == '|' || next == '&' || next == ')';
     scanner_skip(&scanner);
     return scanner_take(&scanner, "::=");
+}
+
+static term_id parse_sequence(struct parser *parser)
+{
+    struct terms *terms = parser->scanner.terms;
+    const size_t items = terms_mark(terms);
+    scanner_skip(&parser->scanner);
+    while (!ends_sequence(parser->scanner))
+        terms_push(terms, parse_repeated(parser));
+    return terms_pop_sequence(terms, items);
 }
 
 static term_id parse_choice(struct parser *parser)
@@ -138,11 +148,10 @@ static term_id parse_choice(struct parser *parser)
     struct terms *terms = scanner->terms;
     const size_t choices = terms_mark(terms);
     do {
-        const size_t items = terms_mark(terms);
-        scanner_skip(scanner);
-        while (!ends_sequence(*scanner))
-            terms_push(terms, parse_repeated(parser));
-        terms_push(terms, terms_pop_sequence(terms, items));
+        term_id sequence = parse_sequence(parser);
+        while (scanner_take(scanner, "&"))
+            sequence = term_both(terms, sequence, parse_sequence(parser));
+        terms_push(terms, sequence);
     } while (scanner_take(scanner, "|"));
     return terms_pop_choice(terms, choices);
 }

@@ -105,6 +105,10 @@ static void print_body(struct printer *printer, term_id id, uint32_t depth)
             print_item(printer, term_next_choice(printer->terms, &id), depth);
             tenon_bytes_append_string(gbnf, id != NOTHING ? " |" : "");
         }
+    } else if (term->kind == TERM_BOTH) {
+        print_item(printer, term->left, depth);
+        tenon_bytes_append_string(gbnf, " &");
+        print_item(printer, term->right, depth);
     } else if (term->kind == TERM_RULE) {
         print_item(printer, rule_body(printer->terms, term->low), depth);
     } else {

@@ -39,6 +39,8 @@ static uint8_t parts_needed(const struct terms *terms, const struct term *term, 
         return question == HAS_KNOWN_START || term->low > 0;
     case TERM_PAIR:
         return question == HAS_KNOWN_START && !terms->all[term->left].may_be_empty ? 1 : 2;
+    case TERM_BOTH:
+        return 2;
     case TERM_CHOICE:
         return question == HAS_KNOWN_START ? 2 : 1;
     default:

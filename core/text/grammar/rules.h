@@ -5,7 +5,8 @@
 #include "text/grammar/terms.h"
 
 /* Describes every term anew, in linear time. One that no finite text matches then starts with no symbol, so that a
- * derivative is either NOTHING or can be finished. Returns a rule that is left-recursive, or else NOTHING. */
+ * derivative is either NOTHING or can be finished (TERM_BOTH aside). Returns a rule that is left-recursive, or else
+ * NOTHING. */
 term_id rules_analyse(struct terms *terms);
 
 static inline bool term_is_possible(const struct terms *terms, term_id term)

@@ -28,9 +28,9 @@ enum term_kind {
     TERM_PAIR,   /* `left`, then `right` */
     TERM_CHOICE, /* `left`, which is no choice, or `right`, which holds smaller numbers only */
 
-    /* These two can be impossible without being NOTHING. They never reach a grammar: see automaton.h. */
+    /* These two can be impossible without being NOTHING; automaton.h finds that out. */
     TERM_BOTH, /* `left` and `right` */
-    TERM_NOT   /* any text but `left` */
+    TERM_NOT   /* any text but `left`; never in a grammar */
 };
 
 struct term {
