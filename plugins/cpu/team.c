@@ -4,11 +4,17 @@
 #include "sdk/os/memory.h"
 #include "sdk/os/thread.h"
 
-/* A waiting worker spins, which covers an even barrier. Then it yields, for long enough to cover the host's work
- * between two tokens. Then it sleeps. */
-#define SPIN_NANOSECONDS 3000
+/* A waiting worker spins, which covers the barriers within a token. Then it yields, for long enough to cover the host's
+ * work between two tokens. Then it sleeps. */
+#define SPIN_NANOSECONDS 200000
 #define YIELD_NANOSECONDS 2000000
 #define PAUSES_PER_CLOCK 32
+
+/* Spins fail again and again if the awaited worker has no core, or wants this very one. They are then cut short for a
+ * while, which keeps the waste to a twentieth. */
+#define FAILED_SPINS_IN_A_ROW 2
+#define BRIEF_SPIN_NANOSECONDS 3000
+#define IMPATIENT_NANOSECONDS (20 * SPIN_NANOSECONDS)
 
 /* A slow yield means that others want the core, and that each yield will cost a whole time slice. A sleeper gets its
  * core back sooner, so for a while the team goes straight from spinning to sleeping. Beside two busy processes on two
@@ -27,6 +33,8 @@ struct counter {
 struct member {
     struct worker worker;
     tenon_thread thread;
+    uint32_t failed_spins; /* in a row, and of full length */
+    uint64_t impatient_until;
 };
 
 struct team {
@@ -49,10 +57,9 @@ static bool round_is_over(struct team *team, unsigned round)
     return atomic_load(&team->round.value) != round;
 }
 
-/* These two return whether the round is over. */
-static bool spin_through_round(struct team *team, unsigned round)
+/* These three return whether the round is over. */
+static bool spin_until(struct team *team, unsigned round, uint64_t deadline)
 {
-    const uint64_t deadline = tenon_nanoseconds() + SPIN_NANOSECONDS;
     do {
         for (int pause = 0; pause < PAUSES_PER_CLOCK; pause++) {
             if (round_is_over(team, round))
@@ -60,6 +67,22 @@ static bool spin_through_round(struct team *team, unsigned round)
             tenon_thread_pause();
         }
     } while (tenon_nanoseconds() < deadline);
+    return false;
+}
+
+static bool spin_through_round(struct member *member, unsigned round)
+{
+    const uint64_t now = tenon_nanoseconds();
+    if (now < member->impatient_until)
+        return spin_until(member->worker.team, round, now + BRIEF_SPIN_NANOSECONDS);
+
+    if (spin_until(member->worker.team, round, now + SPIN_NANOSECONDS)) {
+        if (member->failed_spins > 0) /* a store would take the cache line from the neighbours */
+            member->failed_spins = 0;
+        return true;
+    }
+    if (++member->failed_spins >= FAILED_SPINS_IN_A_ROW)
+        member->impatient_until = now + IMPATIENT_NANOSECONDS;
     return false;
 }
 
@@ -79,9 +102,10 @@ static bool yield_through_round(struct team *team, unsigned round)
     return false;
 }
 
-static void wait_out_round(struct team *team, unsigned round)
+static void wait_out_round(const struct worker *worker, unsigned round)
 {
-    if (spin_through_round(team, round) || yield_through_round(team, round))
+    struct team *team = worker->team;
+    if (spin_through_round(&team->members[worker->index], round) || yield_through_round(team, round))
         return;
 
     atomic_fetch_add(&team->sleepers.value, 1);
@@ -95,7 +119,7 @@ void team_barrier(const struct worker *worker)
     struct team *team = worker->team;
     const unsigned round = atomic_load(&team->round.value);
     if (atomic_fetch_sub(&team->awaited.value, 1) > 1) {
-        wait_out_round(team, round);
+        wait_out_round(worker, round);
         return;
     }
 
