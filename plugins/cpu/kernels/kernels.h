@@ -27,6 +27,16 @@ struct activation {
     float alpha;
 };
 
+#define CACHE_LINE_BYTES 64u
+
+/* Into L2. Fetching into L1 instead halved the speed of attention over a long context, on Zen 4.
+ * Always inlined: GCC deletes a call to a function that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch_bytes(const void *from, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)from + at, 0, 2);
+}
+
 /* The loops that take no partial vectors take multiples of this many floats. */
 #define KERNEL_WIDTH 16u
 #define TILE_MOST_ROWS 6u
@@ -95,19 +105,42 @@ struct square_product {
     const char *upcoming; /* as for widen_squares(), and unused with LEVELS_32 */
 };
 
-/* The delta rule works on strips of its matrix: [depth, DELTA_STRIP], small enough to stay in L1. */
+/* Some channels of a causal convolution, for one token. */
+struct convolution {
+    float *result;
+    const float *const *rows; /* one for each tap, oldest first */
+    const float *taps;        /* [tap_count, channels] */
+    size_t tap_count;
+    size_t channels;
+    const float *upcoming; /* as many floats as there are channels are fetched from here into the cache */
+};
+
+/* The delta rule works on strips of its matrix, of up to this many columns: few enough to stay in L1. */
 #define DELTA_STRIP 32u
 
-/* One token's sweep of a strip S, which also starts on the next token's. */
-struct delta_sweep {
-    const float *query;
-    const float *key;
-    const float *next_key;
-    uint32_t depth;
+/* One token turns a strip S into decay * S + key * (rate * (value - recall * S' * key))', and gives
+ * gain * S' * query. */
+struct delta_token {
     float decay;
-    float correction[DELTA_STRIP]; /* S becomes decay * S + key * correction' */
-    float answer[DELTA_STRIP];     /* set to S' * query */
-    float recalled[DELTA_STRIP];   /* set to S' * next_key */
+    float recall;
+    float rate;
+    float gain;
+};
+
+/* A strip's way through some tokens. Its results don't depend on where a sequence is cut into sweeps. */
+struct delta_sweep {
+    const float *before; /* [depth, width] */
+    float *after;        /* may be `before` */
+    const struct delta_token *tokens;
+    const float *queries; /* [token_count, depth] */
+    const float *keys;
+    const float *values; /* a token's lie `stride` floats after the last one's, and so do the results */
+    float *results;
+    size_t stride;
+    size_t token_count; /* at least 1 */
+    size_t depth;
+    size_t width;
+    const float *upcoming; /* a strip to fetch into the cache */
 };
 
 struct kernels {
@@ -115,7 +148,6 @@ struct kernels {
     void (*multiply)(float *result, const float *a, const float *b, size_t count);
     void (*offset)(float *result, const float *x, float term, size_t count);
     void (*scale)(float *result, const float *x, float factor, size_t count);
-    void (*add_products)(float *sums, const float *a, const float *b, size_t count);
     void (*add_scaled)(float *sums, const float *x, float factor, size_t count);
     float (*sum_squares)(const float *x, size_t count);
 
@@ -132,6 +164,10 @@ struct kernels {
     /* To F16, saturating. `stride` elements lie from one half to the next. */
     void (*narrow)(uint16_t *halves, size_t stride, const float *x, size_t count);
 
+    /* `count` is a multiple of KERNEL_WIDTH. */
+    void (*widen)(float *result, const uint16_t *halves, size_t count);
+    bool widening_pays; /* if F16 is to be multiplied by many rows */
+
     /* Rounds up to SQUARE_SIDE numbers as Q8_0 or Q4_0 does, sets a square's levels for them and returns the scale.
      * `stride` bytes lie from one byte of levels to the next. */
     uint16_t (*round_block)(int8_t *levels, size_t stride, const float *x, size_t count, enum level_bits bits);
@@ -147,7 +183,8 @@ struct kernels {
      * `count` is a multiple of KERNEL_WIDTH. */
     float (*exponentiate)(float *scores, size_t count, float *peak);
 
-    void (*sweep_delta)(float *strip, struct delta_sweep *sweep);
+    void (*convolve)(const struct convolution *convolution);
+    void (*sweep_delta)(const struct delta_sweep *sweep);
 };
 
 const struct kernels *kernels_for(enum isa isa);

@@ -8,6 +8,7 @@
 
 #define LANES 8u
 #define REGISTERS 16u
+#define WIDENING_PAYS false /* 5% slower for a prompt, on Zen 4 */
 
 typedef __m256 vec;
 typedef uint32_t vec_bits __attribute__((vector_size(32)));

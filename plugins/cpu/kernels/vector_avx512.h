@@ -8,6 +8,7 @@
 
 #define LANES 16u
 #define REGISTERS 32u
+#define WIDENING_PAYS true /* 3% faster for a prompt, on Zen 4 */
 
 typedef __m512 vec;
 typedef uint32_t vec_bits __attribute__((vector_size(64)));

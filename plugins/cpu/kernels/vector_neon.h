@@ -9,6 +9,7 @@
 
 #define LANES 4u
 #define REGISTERS 32u
+#define WIDENING_PAYS true
 
 typedef float32x4_t vec;
 typedef uint32x4_t vec_bits;

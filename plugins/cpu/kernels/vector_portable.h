@@ -7,6 +7,7 @@
 
 #define LANES 4u
 #define REGISTERS 16u
+#define WIDENING_PAYS true /* vec_load_f16() takes time from multiply-adds */
 
 typedef float vec __attribute__((vector_size(16)));
 typedef uint32_t vec_bits __attribute__((vector_size(16)));

@@ -170,16 +170,23 @@ static uint32_t head_of(const struct item *item, uint32_t query)
     return item->block->head * group + (item->first_query + query) % group;
 }
 
+static const float *query_of(const struct item *item, uint32_t query)
+{
+    const struct place *queries = &item->attention->task->inputs[INPUT_QUERIES];
+    return (const float *)place_row(queries, row_of(item, query)) + head_of(item, query) * queries->width;
+}
+
+/* A head's rows lie too far apart for the processor to foresee them. */
 static void load_queries(const struct item *item)
 {
     const struct task *task = item->attention->task;
     struct query_block *block = item->block;
     const size_t key_size = block->cache->key_size;
+    for (uint32_t i = 0; i < block->count; i++)
+        prefetch_bytes(query_of(item, i), key_size * sizeof(float));
     for (uint32_t i = 0; i < block->count; i++) {
-        const float *query =
-            (const float *)place_row(&task->inputs[INPUT_QUERIES], row_of(item, i)) + head_of(item, i) * key_size;
         float *loaded = block->queries + i * block->query_stride;
-        block->kernels->scale(loaded, query, (float)task->attributes[ATTRIBUTE_SCALE], key_size);
+        block->kernels->scale(loaded, query_of(item, i), (float)task->attributes[ATTRIBUTE_SCALE], key_size);
         memset(loaded + key_size, 0, (block->query_stride - key_size) * sizeof(float));
         block->visible[i] = visible_to(item->attention, item->cut->sequence, row_of(item, i));
     }
@@ -189,10 +196,13 @@ static void attend_whole(const struct item *item)
 {
     struct query_block *block = item->block;
     const size_t value_size = block->cache->value_size;
-    for (uint32_t i = 0; i < block->count; i++)
-        partial_clear(&block->whole[i], value_size);
-
     const struct tokens visible = query_block_visible(block);
+    query_block_prefetch(block, visible.first);
+    for (uint32_t i = 0; i < block->count; i++) {
+        prefetch_bytes(result_of(item->attention, row_of(item, i), head_of(item, i)), value_size * sizeof(float));
+        partial_clear(&block->whole[i], value_size);
+    }
+
     for (struct tokens piece = {.end = visible.first}; piece.end < visible.end;) {
         piece = piece_around(piece.end, item->attention->reach);
         query_block_attend(block, piece);

@@ -92,6 +92,8 @@ static void run_cache_write(const struct run *run, const struct task *task, uint
             const size_t slot = token % TILE_TOKENS;
             char *values = cache_values(&cache, sequence_of(rows, run->step->sequence_count, row), head, token);
 
+            if (row == first || slot == 0 || rows->indices[row - 1] + 1 != token) /* a key touches every line */
+                prefetch_bytes(cache_keys(&cache, values), cache.key_bytes * TILE_TOKENS);
             store(run->kernels, &cache, &(struct entry){value, cache.value_size, slot, .is_key = false}, values);
             store(run->kernels, &cache, &(struct entry){key, cache.key_size, slot, .is_key = true},
                   cache_keys(&cache, values));

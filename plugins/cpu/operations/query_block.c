@@ -6,7 +6,7 @@
 
 #define SPAN_TILES (SPAN_TOKENS / TILE_TOKENS)
 
-/* From this many queries on, widening a quantised tile once costs less than decoding it for each band. */
+/* From this many queries on, widening a tile to floats once costs less than decoding it for each band. */
 #define WIDENING_QUERIES (3 * TILE_MOST_ROWS)
 
 /* The tiles of one span that some query sees. */
@@ -67,14 +67,13 @@ static struct tokens tile_tokens(const struct span *span, uint32_t first_tile, u
 struct tile_part {
     const char *data;
     const char *upcoming;
-    uint32_t first_score;      /* of the tile, in each query's row */
+    uint32_t first_score; /* of the tile, in each query's row */
+    bool is_f16;
     struct square_run squares; /* `data`, or a widened copy, if the cache is quantised */
 };
 
 static void find_squares(const struct query_block *block, struct tile_part *part, bool are_keys)
 {
-    if (!cache_is_quantised(block->cache))
-        return;
     const size_t size = are_keys ? block->query_stride : block->sum_stride;
     part->squares =
         (struct square_run){part->data, (uint32_t)(size / SQUARE_SIDE), cache_level_bits(block->cache), are_keys};
@@ -82,6 +81,20 @@ static void find_squares(const struct query_block *block, struct tile_part *part
         block->kernels->widen_squares(block->wide, &part->squares, part->upcoming);
         part->squares.data = block->wide;
         part->squares.bits = LEVELS_32;
+    }
+}
+
+static void prepare_part(const struct query_block *block, struct tile_part *part, bool are_keys)
+{
+    const struct cache *cache = block->cache;
+    if (cache_is_quantised(cache)) {
+        find_squares(block, part, are_keys);
+    } else if (cache->type == TENON_TYPE_F16 && block->count >= WIDENING_QUERIES && block->kernels->widening_pays) {
+        const size_t size = are_keys ? cache->key_size : cache->value_size;
+        block->kernels->widen((void *)block->wide, (const void *)part->data, size * TILE_TOKENS);
+        part->data = block->wide;
+    } else {
+        part->is_f16 = cache->type == TENON_TYPE_F16;
     }
 }
 
@@ -112,7 +125,7 @@ static void score_band(const struct query_block *block, const struct band *band,
         .rows = band->count,
         .columns = TILE_TOKENS,
         .depth = cache->key_size,
-        .right_is_f16 = cache->type == TENON_TYPE_F16,
+        .right_is_f16 = keys->is_f16,
         .upcoming = keys->upcoming,
     });
 }
@@ -124,7 +137,7 @@ static void score_tile(const struct query_block *block, const struct span *span,
         .upcoming = tile + 1 < span->tile_count ? cache_keys(block->cache, span->tiles[tile + 1]) : span->tiles[0],
         .first_score = tile * TILE_TOKENS,
     };
-    find_squares(block, &keys, true);
+    prepare_part(block, &keys, true);
     for (uint32_t query = 0; query < block->count; query += TILE_MOST_ROWS) {
         const struct band band = band_at(block, query);
         const struct tokens seen = tokens_shared(band.visible, tile_tokens(span, tile, 1));
@@ -187,14 +200,14 @@ static void gather_band(const struct query_block *block, const struct band *band
     block->kernels->multiply_tile(&(struct tile_product){
         .result = block->piece[band->first].sums,
         .left = weights + slots.first,
-        .right = values->data + slots.first * cache->value_bytes,
+        .right = values->data + slots.first * cache->value_size * (values->is_f16 ? sizeof(uint16_t) : sizeof(float)),
         .result_stride = block->sum_stride,
         .left_stride = SPAN_TOKENS,
         .right_stride = cache->value_size,
         .rows = band->count,
         .columns = (uint32_t)block->sum_stride,
         .depth = slots.end - slots.first,
-        .right_is_f16 = cache->type == TENON_TYPE_F16,
+        .right_is_f16 = values->is_f16,
         .accumulates = true,
         .upcoming = values->upcoming,
     });
@@ -208,7 +221,7 @@ static void gather_tile(const struct query_block *block, const struct span *span
         .upcoming = tile + 1 < span->tile_count ? span->tiles[tile + 1] : span->next_keys,
         .first_score = tile * TILE_TOKENS,
     };
-    find_squares(block, &values, false);
+    prepare_part(block, &values, false);
     for (uint32_t query = 0; query < block->count; query += TILE_MOST_ROWS) {
         const struct band band = band_at(block, query);
         const struct tokens seen = tokens_shared(band.visible, tokens);
@@ -229,6 +242,13 @@ static struct span find_span(const struct query_block *block, uint32_t token, ui
     char *next = token < end ? cache_values(block->cache, block->sequence, block->head, token) : span.tiles[0];
     span.next_keys = cache_keys(block->cache, next);
     return span;
+}
+
+void query_block_prefetch(const struct query_block *block, uint32_t token)
+{
+    const struct cache *cache = block->cache;
+    prefetch_bytes(cache_keys(cache, cache_values(cache, block->sequence, block->head, token)),
+                   cache->key_bytes * TILE_TOKENS);
 }
 
 void query_block_attend(struct query_block *block, struct tokens piece)

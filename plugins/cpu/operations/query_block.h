@@ -19,7 +19,7 @@ struct query_block {
 
     float *queries; /* [count, query_stride]: scaled, and padded with zeros */
     float *scores;  /* [count, SPAN_TOKENS] */
-    char *wide;     /* one tile's keys or values as LEVELS_32, if the cache is quantised */
+    char *wide;     /* one tile's keys or values as floats, or as LEVELS_32 if the cache is quantised */
     size_t query_stride;
     size_t sum_stride;
 };
@@ -34,6 +34,9 @@ static inline struct tokens query_block_visible(const struct query_block *block)
 {
     return (struct tokens){block->visible[0].first, block->visible[block->count - 1].end};
 }
+
+/* Starts to fetch the keys around the first token to be attended. From there on, each tile fetches the next. */
+void query_block_prefetch(const struct query_block *block, uint32_t token);
 
 /* Sets `piece` to the results over these tokens. Touches no tile outside the queries' visible tokens. */
 void query_block_attend(struct query_block *block, struct tokens piece);

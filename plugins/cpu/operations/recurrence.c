@@ -1,4 +1,4 @@
-/* Operations that carry a state along each sequence. Its columns are independent, so workers claim strips of them. */
+/* Operations that carry a state along each sequence. Workers claim strips of channels, or heads. */
 #include <math.h>
 #include <string.h>
 
@@ -6,7 +6,10 @@
 #include "sdk/checked.h"
 
 #define CONV_STRIP 512u
-#define CACHE_LINE_FLOATS 16u
+#define USUAL_TAPS 4u
+
+/* The strips of a head take turns over this many tokens, whose queries and keys are gathered once. */
+#define SWEPT_TOKENS 64u
 
 enum { CONV_X, CONV_STATE, CONV_WEIGHT };
 enum { DELTA_Q, DELTA_K, DELTA_V, DELTA_DECAY, DELTA_BETA, DELTA_STATE };
@@ -34,90 +37,118 @@ static struct passage passage_of(const struct run *run, const struct task *task,
     };
 }
 
-static float *room_of(const struct task *task, const struct worker *worker)
+static void *room_of(const struct task *task, const struct worker *worker)
 {
-    return (void *)(task->workspace + task->workspace_bytes / worker->count * worker->index);
+    return task->workspace + task->workspace_bytes / worker->count * worker->index;
 }
 
+/* A worker has the taps of a strip, a strip of zeros, and a pointer for each tap. */
 static uint64_t conv_bytes(const struct task *task, const tenon_segment *segment, uint32_t worker_count)
 {
     (void)segment;
-    return tenon_product(worker_count, task->inputs[CONV_WEIGHT].width * CONV_STRIP * sizeof(float));
+    const uint64_t taps = task->inputs[CONV_WEIGHT].width;
+    const uint64_t bytes = (taps + 1) * CONV_STRIP * sizeof(float) + taps * sizeof(float *);
+    return tenon_product(worker_count, tenon_round_up(bytes, WORKSPACE_ALIGNMENT));
 }
 
-/* Row `at` of the state followed by the passage's rows; NULL for zeros. */
-static const float *conv_row(const struct task *task, const struct passage *passage, size_t at)
+/* Some channels of one sequence. */
+struct conv_strip {
+    const struct task *task;
+    struct passage passage;
+    size_t channel;
+    const float *zeros;
+};
+
+/* Row `at` of the state followed by the passage's rows. */
+static const float *conv_row(const struct conv_strip *strip, size_t at)
 {
-    const struct place *x = &task->inputs[CONV_X];
-    const size_t remembered = task->inputs[CONV_WEIGHT].width - 1;
+    const struct place *x = &strip->task->inputs[CONV_X];
+    const size_t remembered = strip->task->inputs[CONV_WEIGHT].width - 1;
     if (at >= remembered)
-        return place_row(x, passage->first_row + at - remembered);
-    return passage->before ? passage->before + at * place_elements(x) : NULL;
+        return (const float *)place_row(x, strip->passage.first_row + at - remembered) + strip->channel;
+    return strip->passage.before ? strip->passage.before + at * place_elements(x) + strip->channel : strip->zeros;
 }
 
-static void convolve_strip(const struct run *run, const struct task *task, const struct passage *passage,
-                           size_t channel, float *taps)
+static inline void transpose_taps(float *restrict taps, const float *restrict weight, size_t width, size_t tap_count)
 {
+    for (size_t i = 0; i < width; i++) {
+        for (size_t tap = 0; tap < tap_count; tap++)
+            taps[tap * width + i] = weight[i * tap_count + tap];
+    }
+}
+
+static void convolve_strip(const struct run *run, struct conv_strip *strip, float *taps)
+{
+    const struct task *task = strip->task;
     const size_t channels = place_elements(&task->inputs[CONV_X]);
     const size_t tap_count = task->inputs[CONV_WEIGHT].width;
-    const size_t width = tenon_min(channels - channel, CONV_STRIP);
-    const float *weight = place_row(&task->inputs[CONV_WEIGHT], 0);
+    const size_t width = tenon_min(channels - strip->channel, CONV_STRIP);
+    const size_t row_count = strip->passage.row_count;
+    const float *weight = (const float *)place_row(&task->inputs[CONV_WEIGHT], 0) + strip->channel * tap_count;
+    const float **rows = (void *)(taps + (tap_count + 1) * CONV_STRIP);
+    strip->zeros = memset(taps + tap_count * CONV_STRIP, 0, width * sizeof(float));
 
-    for (size_t tap = 0; tap < tap_count; tap++) {
-        for (size_t i = 0; i < width; i++)
-            taps[tap * CONV_STRIP + i] = weight[(channel + i) * tap_count + tap];
+    prefetch_bytes(weight, width * tap_count * sizeof(float));
+    if (tap_count == USUAL_TAPS) /* a constant lets the compiler use shuffles */
+        transpose_taps(taps, weight, width, USUAL_TAPS);
+    else
+        transpose_taps(taps, weight, width, tap_count);
+
+    for (size_t row = 0; row < row_count; row++) {
+        for (size_t tap = 0; tap < tap_count; tap++)
+            rows[tap] = conv_row(strip, row + tap);
+        run->kernels->convolve(&(struct convolution){
+            .result = (float *)place_row(&task->outputs[0], strip->passage.first_row + row) + strip->channel,
+            .rows = rows,
+            .taps = taps,
+            .tap_count = tap_count,
+            .channels = width,
+            .upcoming = conv_row(strip, tenon_min(row + 2, row_count - 1) + tap_count - 1),
+        });
     }
 
-    for (size_t row = 0; row < passage->row_count; row++) {
-        float *result = (float *)place_row(&task->outputs[0], passage->first_row + row) + channel;
-        memset(result, 0, width * sizeof(float));
-        for (size_t tap = 0; tap < tap_count; tap++) {
-            const float *x = conv_row(task, passage, row + tap);
-            if (x)
-                run->kernels->add_products(result, taps + tap * CONV_STRIP, x + channel, width);
-        }
-    }
-
-    for (size_t kept = 0; kept + 1 < tap_count; kept++) {
-        const float *x = conv_row(task, passage, passage->row_count + kept);
-        float *after = passage->after + kept * channels + channel;
-        if (x)
-            memmove(after, x + channel, width * sizeof(float));
-        else
-            memset(after, 0, width * sizeof(float));
-    }
+    for (size_t kept = 0; kept + 1 < tap_count; kept++)
+        memmove(strip->passage.after + kept * channels + strip->channel, conv_row(strip, row_count + kept),
+                width * sizeof(float));
 }
 
 static void run_causal_conv(const struct run *run, const struct task *task, const struct worker *worker)
 {
     const uint32_t strips = (uint32_t)tenon_divide_up(place_elements(&task->inputs[CONV_X]), CONV_STRIP);
     for (uint32_t item = 0; team_claim(worker, run->step->sequence_count * strips, &item);) {
-        const struct passage passage = passage_of(run, task, &task->inputs[CONV_STATE], item / strips);
-        convolve_strip(run, task, &passage, (size_t)(item % strips) * CONV_STRIP, room_of(task, worker));
+        struct conv_strip strip = {
+            .task = task,
+            .passage = passage_of(run, task, &task->inputs[CONV_STATE], item / strips),
+            .channel = (size_t)(item % strips) * CONV_STRIP,
+        };
+        convolve_strip(run, &strip, room_of(task, worker));
     }
 }
 
-/* Some columns of one head's matrix. In a slot, a head is its strips one after another, each [depth, width]. */
-struct strip {
+/* One head of one sequence. In a slot, its matrix is strips of columns one after another, each [depth, width]. */
+struct head {
     const struct run *run;
     const struct task *task;
-    size_t head;
-    size_t key_head;
-    size_t column;
-    size_t width;
-    size_t depth;
-    float *cells; /* the working copy: [depth, DELTA_STRIP] */
+    size_t index;
+    const float *before;
+    float *after;
+
+    /* For up to SWEPT_TOKENS. */
+    struct delta_token *tokens;
+    float *queries;
+    float *keys;
 };
 
 static uint64_t delta_bytes(const struct task *task, const tenon_segment *segment, uint32_t worker_count)
 {
     (void)segment;
-    return tenon_product(worker_count, task->inputs[DELTA_K].width * DELTA_STRIP * sizeof(float));
+    const uint64_t token_bytes = sizeof(struct delta_token) + 2 * task->inputs[DELTA_K].width * sizeof(float);
+    return tenon_product(worker_count, SWEPT_TOKENS * token_bytes);
 }
 
 static float *vector_of(const struct place *place, size_t row, size_t head)
 {
-    return (float *)place_row(place, row) + head * place->width;
+    return (float *)place_row(place, row) + head % place->vectors * place->width;
 }
 
 static float number_of(const struct place *place, size_t row, size_t head)
@@ -125,102 +156,94 @@ static float number_of(const struct place *place, size_t row, size_t head)
     return ((const float *)place_row(place, row))[head];
 }
 
-static void copy_cells(const struct strip *strip, float *to, size_t to_stride, const float *from, size_t from_stride)
+/* Copies the head's vector of a row, and returns the inverse of its length. */
+static float gather_vector(const struct head *head, const struct place *place, size_t row, float *copy)
 {
-    if (strip->width == DELTA_STRIP) {
-        memcpy(to, from, strip->depth * DELTA_STRIP * sizeof(float));
-        return;
-    }
-    for (size_t d = 0; d < strip->depth; d++)
-        memcpy(to + d * to_stride, from + d * from_stride, strip->width * sizeof(float));
-}
-
-static float inverse_length(const struct strip *strip, const float *vector)
-{
-    const float epsilon = (float)strip->task->attributes[DELTA_EPSILON];
-    return 1 / sqrtf(strip->run->kernels->sum_squares(vector, strip->depth) + epsilon);
-}
-
-/* A head's rows lie too far apart for the processor to foresee them. */
-static void prefetch_token(const struct strip *strip, size_t row)
-{
-    const struct place *inputs = strip->task->inputs;
-    for (size_t d = 0; d < strip->depth; d += CACHE_LINE_FLOATS) {
-        __builtin_prefetch(vector_of(&inputs[DELTA_Q], row, strip->key_head) + d);
-        __builtin_prefetch(vector_of(&inputs[DELTA_K], row, strip->key_head) + d);
-    }
-    for (size_t i = 0; i < strip->width; i += CACHE_LINE_FLOATS) {
-        __builtin_prefetch(vector_of(&inputs[DELTA_V], row, strip->head) + strip->column + i);
-        __builtin_prefetch(vector_of(&strip->task->outputs[0], row, strip->head) + strip->column + i, 1);
-    }
+    memcpy(copy, vector_of(place, row, head->index), place->width * sizeof(float));
+    return 1 /
+           sqrtf(head->run->kernels->sum_squares(copy, place->width) + (float)head->task->attributes[DELTA_EPSILON]);
 }
 
 /* The query and the key stay as they are: their lengths are divided out of what they multiply. */
-static void sweep_token(const struct strip *strip, size_t row, size_t next_row, struct delta_sweep *sweep)
+static void gather_tokens(const struct head *head, size_t first_row, size_t count)
 {
-    const struct task *task = strip->task;
-    sweep->query = vector_of(&task->inputs[DELTA_Q], row, strip->key_head);
-    sweep->key = vector_of(&task->inputs[DELTA_K], row, strip->key_head);
-    sweep->next_key = vector_of(&task->inputs[DELTA_K], next_row, strip->key_head);
-    sweep->decay = expf(number_of(&task->inputs[DELTA_DECAY], row, strip->head));
+    const struct place *inputs = head->task->inputs;
+    const size_t depth = inputs[DELTA_K].width;
 
-    const float key_factor = inverse_length(strip, sweep->key);
-    const float query_factor = inverse_length(strip, sweep->query) * (float)task->attributes[DELTA_SCALE];
-    const float recall_factor = sweep->decay * key_factor;
-    const float rate = number_of(&task->inputs[DELTA_BETA], row, strip->head) * key_factor;
-    const float *value = vector_of(&task->inputs[DELTA_V], row, strip->head) + strip->column;
-    for (size_t i = 0; i < strip->width; i++)
-        sweep->correction[i] = rate * (value[i] - recall_factor * sweep->recalled[i]);
+    /* A head's rows lie too far apart for the processor to foresee them. */
+    for (size_t row = first_row; row < first_row + count; row++) {
+        prefetch_bytes(vector_of(&inputs[DELTA_Q], row, head->index), depth * sizeof(float));
+        prefetch_bytes(vector_of(&inputs[DELTA_K], row, head->index), depth * sizeof(float));
+    }
 
-    strip->run->kernels->sweep_delta(strip->cells, sweep);
-    float *result = vector_of(&task->outputs[0], row, strip->head) + strip->column;
-    strip->run->kernels->scale(result, sweep->answer, query_factor, strip->width);
+    for (size_t i = 0; i < count; i++) {
+        const size_t row = first_row + i;
+        const float query_factor = gather_vector(head, &inputs[DELTA_Q], row, head->queries + i * depth);
+        const float key_factor = gather_vector(head, &inputs[DELTA_K], row, head->keys + i * depth);
+        const float decay = expf(number_of(&inputs[DELTA_DECAY], row, head->index));
+        head->tokens[i] = (struct delta_token){
+            .decay = decay,
+            .recall = decay * key_factor,
+            .rate = number_of(&inputs[DELTA_BETA], row, head->index) * key_factor,
+            .gain = query_factor * (float)head->task->attributes[DELTA_SCALE],
+        };
+    }
 }
 
-static void sweep_passage(const struct strip *strip, const struct passage *passage)
+static void sweep_strips(const struct head *head, size_t first_row, size_t count)
 {
-    struct delta_sweep sweep = {.depth = (uint32_t)strip->depth};
-    strip->run->kernels->multiply_tile(&(struct tile_product){
-        .result = sweep.recalled,
-        .left = vector_of(&strip->task->inputs[DELTA_K], passage->first_row, strip->key_head),
-        .right = strip->cells,
-        .right_stride = DELTA_STRIP,
-        .rows = 1,
-        .columns = DELTA_STRIP,
-        .depth = sweep.depth,
-        .upcoming = strip->cells,
-    });
+    const struct place *values = &head->task->inputs[DELTA_V];
+    const size_t depth = head->task->inputs[DELTA_K].width;
+    for (size_t column = 0; column < values->width; column += DELTA_STRIP) {
+        const size_t next_column = column + DELTA_STRIP < values->width ? column + DELTA_STRIP : column;
+        head->run->kernels->sweep_delta(&(struct delta_sweep){
+            .before = head->before + column * depth,
+            .after = head->after + column * depth,
+            .tokens = head->tokens,
+            .queries = head->queries,
+            .keys = head->keys,
+            .values = vector_of(values, first_row, head->index) + column,
+            .results = vector_of(&head->task->outputs[0], first_row, head->index) + column,
+            .stride = place_elements(values),
+            .token_count = count,
+            .depth = depth,
+            .width = tenon_min(values->width - column, DELTA_STRIP),
+            .upcoming = head->before + next_column * depth,
+        });
+    }
+}
 
-    const size_t last = passage->first_row + passage->row_count - 1;
-    for (size_t row = passage->first_row; row <= last; row++) {
-        prefetch_token(strip, tenon_min(row + 2, last));
-        sweep_token(strip, row, tenon_min(row + 1, last), &sweep);
+static void sweep_head(struct head *head, const struct passage *passage)
+{
+    const size_t depth = head->task->inputs[DELTA_K].width;
+    const size_t width = head->task->inputs[DELTA_V].width;
+    const size_t cells = depth * width;
+    head->after = passage->after + head->index * cells;
+    head->before =
+        passage->before ? passage->before + head->index * cells : memset(head->after, 0, cells * sizeof(float));
+    if (passage->row_count == 0)
+        memmove(head->after, head->before, cells * sizeof(float));
+
+    prefetch_bytes(head->before, depth * tenon_min(width, DELTA_STRIP) * sizeof(float));
+    for (size_t done = 0; done < passage->row_count; done += SWEPT_TOKENS) {
+        const size_t count = tenon_min(passage->row_count - done, SWEPT_TOKENS);
+        gather_tokens(head, passage->first_row + done, count);
+        sweep_strips(head, passage->first_row + done, count);
+        head->before = head->after;
     }
 }
 
 static void run_delta_rule(const struct run *run, const struct task *task, const struct worker *worker)
 {
-    const struct place *values = &task->inputs[DELTA_V];
-    const uint32_t heads = (uint32_t)values->vectors;
-    const uint32_t strips = (uint32_t)tenon_divide_up(values->width, DELTA_STRIP);
-    struct strip strip = {
-        .run = run, .task = task, .depth = task->inputs[DELTA_K].width, .cells = room_of(task, worker)};
+    const uint32_t heads = (uint32_t)task->inputs[DELTA_V].vectors;
+    struct head head = {.run = run, .task = task, .tokens = room_of(task, worker)};
+    head.queries = (void *)(head.tokens + SWEPT_TOKENS);
+    head.keys = head.queries + SWEPT_TOKENS * task->inputs[DELTA_K].width;
 
-    for (uint32_t item = 0; team_claim(worker, run->step->sequence_count * heads * strips, &item);) {
-        const struct passage passage = passage_of(run, task, &task->inputs[DELTA_STATE], item / strips / heads);
-        strip.head = item / strips % heads;
-        strip.key_head = strip.head % task->inputs[DELTA_K].vectors;
-        strip.column = (size_t)(item % strips) * DELTA_STRIP;
-        strip.width = tenon_min(values->width - strip.column, DELTA_STRIP);
-        const size_t in_slot = (strip.head * values->width + strip.column) * strip.depth;
-
-        if (!passage.before || strip.width < DELTA_STRIP)
-            memset(strip.cells, 0, strip.depth * DELTA_STRIP * sizeof(float));
-        if (passage.before)
-            copy_cells(&strip, strip.cells, DELTA_STRIP, passage.before + in_slot, strip.width);
-        if (passage.row_count > 0)
-            sweep_passage(&strip, &passage);
-        copy_cells(&strip, passage.after + in_slot, strip.width, strip.cells, DELTA_STRIP);
+    for (uint32_t item = 0; team_claim(worker, run->step->sequence_count * heads, &item);) {
+        const struct passage passage = passage_of(run, task, &task->inputs[DELTA_STATE], item / heads);
+        head.index = item % heads;
+        sweep_head(&head, &passage);
     }
 }
 

@@ -6,8 +6,9 @@
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 
-/* So few rows stay in L2 all along a chain. With fewer rows in all, each worker still gets about two claims. */
-#define MOST_CLAIMED_ROWS 16u
+/* Few enough rows to stay in L2 along a chain, and a whole tile, whose keys share their cache lines. With fewer rows in
+ * all, each worker still gets about two claims. */
+#define MOST_CLAIMED_ROWS SQUARE_SIDE
 #define CLAIMS_PER_WORKER 2u
 
 struct execution {

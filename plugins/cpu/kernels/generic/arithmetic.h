@@ -30,12 +30,6 @@ static inline void scale(float *result, const float *x, float factor, size_t cou
         store_at(result, i, count, load_at(x, i, count) * factor);
 }
 
-static inline void add_products(float *sums, const float *a, const float *b, size_t count)
-{
-    for (size_t i = 0; i < count; i += LANES)
-        store_at(sums, i, count, vec_multiply_add(load_at(a, i, count), load_at(b, i, count), load_at(sums, i, count)));
-}
-
 static inline void add_scaled(float *sums, const float *x, float factor, size_t count)
 {
     const vec factors = vec_splat(factor);

@@ -9,6 +9,10 @@
 #define WIDE_VECTORS 4u
 #define WIDE_MOST_ROWS (REGISTERS * 3 / 4 / WIDE_VECTORS)
 
+/* So few rows wait for memory, and gain from reading a value in one pass. */
+#define WIDEST_VECTORS 8u
+#define WIDEST_MOST_ROWS (REGISTERS / 2 / WIDEST_VECTORS)
+
 /* Sums in the order of the depth whatever the block's shape, so a row's result doesn't depend on its neighbours. */
 SPECIALIZED void multiply_block(const struct tile_product *product, size_t column, size_t rows, size_t vectors,
                                 bool f16)
@@ -23,7 +27,7 @@ SPECIALIZED void multiply_block(const struct tile_product *product, size_t colum
     const float *left = product->left;
     float *result = product->result + column;
 
-    vec sums[TILE_MOST_ROWS][WIDE_VECTORS];
+    vec sums[TILE_MOST_ROWS][WIDEST_VECTORS];
     UNROLLED
     for (size_t row = 0; row < rows; row++) {
         UNROLLED
@@ -55,6 +59,10 @@ SPECIALIZED void multiply_block(const struct tile_product *product, size_t colum
 SPECIALIZED void multiply_rows(const struct tile_product *product, size_t rows, bool f16)
 {
     size_t column = 0;
+    if (rows <= WIDEST_MOST_ROWS) {
+        for (; column + WIDEST_VECTORS * LANES <= product->columns; column += WIDEST_VECTORS * LANES)
+            multiply_block(product, column, rows, WIDEST_VECTORS, f16);
+    }
     if (rows <= WIDE_MOST_ROWS) {
         for (; column + WIDE_VECTORS * LANES <= product->columns; column += WIDE_VECTORS * LANES)
             multiply_block(product, column, rows, WIDE_VECTORS, f16);
@@ -97,6 +105,22 @@ static inline void multiply_tile(const struct tile_product *product)
         multiply_tile_of(product, false);
 }
 
+SPECIALIZED vec exponentiate_vectors(float *scores, size_t vectors, float peak, vec sums)
+{
+    vec exponents[BUNCH];
+    UNROLLED
+    for (size_t v = 0; v < vectors; v++)
+        exponents[v] = vec_max(vec_splat(-88), vec_load(scores + v * LANES) - peak);
+    const struct exponentials parts = split_exponentials(exponents, vectors);
+    UNROLLED
+    for (size_t v = 0; v < vectors; v++) {
+        const vec weights = vec_multiply_add(parts.power[v], parts.fraction[v], parts.power[v]);
+        vec_store(scores + v * LANES, weights);
+        sums += weights;
+    }
+    return sums;
+}
+
 static inline float exponentiate(float *scores, size_t count, float *peak)
 {
     vec peaks = vec_splat(*peak);
@@ -105,12 +129,11 @@ static inline float exponentiate(float *scores, size_t count, float *peak)
     const float highest = vec_highest(peaks);
 
     vec sums = vec_splat(0);
-    for (size_t i = 0; i < count; i += LANES) {
-        const struct exponential parts = split_exponential(vec_max(vec_splat(-88), vec_load(scores + i) - highest));
-        const vec weights = vec_multiply_add(parts.power, parts.fraction, parts.power);
-        vec_store(scores + i, weights);
-        sums += weights;
-    }
+    size_t i = 0;
+    for (; i + BUNCH * LANES <= count; i += BUNCH * LANES)
+        sums = exponentiate_vectors(scores + i, BUNCH, highest, sums);
+    for (; i < count; i += LANES)
+        sums = exponentiate_vectors(scores + i, 1, highest, sums);
     *peak = highest;
     return vec_sum(sums);
 }

@@ -1,4 +1,4 @@
-/* Rounding keys and values to a cache's type. */
+/* Rounding keys and values to a cache's type, and back. */
 #ifndef TENON_CPU_KERNELS_GENERIC_ROUNDING_H
 #define TENON_CPU_KERNELS_GENERIC_ROUNDING_H
 
@@ -20,6 +20,12 @@ static inline void narrow(uint16_t *halves, size_t stride, const float *x, size_
         for (size_t lane = 0; lane < LANES && i + lane < count; lane++)
             halves[(i + lane) * stride] = lanes[lane];
     }
+}
+
+static inline void widen(float *result, const uint16_t *halves, size_t count)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        vec_store(result + i, vec_load_f16(halves + i));
 }
 
 /* The first number of the greatest magnitude; NaN if any is. */

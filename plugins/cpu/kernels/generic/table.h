@@ -5,15 +5,15 @@
 #include "kernels/generic/activations.h"
 #include "kernels/generic/arithmetic.h"
 #include "kernels/generic/attention.h"
-#include "kernels/generic/delta.h"
+#include "kernels/generic/recurrence.h"
 #include "kernels/generic/rounding.h"
 #include "kernels/generic/squares.h"
 
 #define GENERIC_KERNELS                                                                                                \
     {                                                                                                                  \
-        .add = add, .multiply = multiply, .offset = offset, .scale = scale, .add_products = add_products,              \
-        .add_scaled = add_scaled, .sum_squares = sum_squares, .rms_norm = rms_norm, .activate = activate,              \
-        .rotate_halves = rotate_halves, .rotate_adjacent = rotate_adjacent, .narrow = narrow,                          \
+        .add = add, .multiply = multiply, .offset = offset, .scale = scale, .convolve = convolve, .widen = widen,      \
+        .widening_pays = WIDENING_PAYS, .add_scaled = add_scaled, .sum_squares = sum_squares, .rms_norm = rms_norm,    \
+        .activate = activate, .rotate_halves = rotate_halves, .rotate_adjacent = rotate_adjacent, .narrow = narrow,    \
         .round_block = round_block, .widen_squares = widen_squares, .multiply_tile = multiply_tile,                    \
         .multiply_squares = multiply_squares, .exponentiate = exponentiate, .sweep_delta = sweep_delta,                \
     }

@@ -4,6 +4,7 @@
 
 #include "harness.h"
 #include "kernels/kernels.h"
+#include "sdk/checked.h"
 #include "sdk/types/half.h"
 #include "support/random.h"
 
@@ -11,7 +12,7 @@
 #define ROUNDING 1e-6
 #define SUMMING 1e-5
 
-enum { ADD, MULTIPLY, ADD_PRODUCTS };
+enum { ADD, MULTIPLY };
 enum { OFFSET, SCALE, ADD_SCALED };
 enum { HALVES, ADJACENT };
 enum { F32_ROWS = 0, F16_ROWS = 8 }; /* plus the number of rows to time */
@@ -29,15 +30,14 @@ static float *tame_floats(struct trial *trial, size_t count)
 static void with_array(struct trial *trial)
 {
     const struct kernels *kernels = kernels_for(trial->isa);
-    void (*const choices[])(float *, const float *, const float *, size_t) = {kernels->add, kernels->multiply,
-                                                                              kernels->add_products};
+    void (*const choices[])(float *, const float *, const float *, size_t) = {kernels->add, kernels->multiply};
     const size_t count = trial_size(trial, 70, 1024);
     const float *a = trial_floats(trial, count);
     const float *b = trial_floats(trial, count);
     float *result = tame_floats(trial, count);
     while (trial_repeat(trial, count))
         choices[trial->variant](result, a, b, count);
-    trial_result(trial, result, count, trial->variant == ADD_PRODUCTS ? ROUNDING : EXACT, 1);
+    trial_result(trial, result, count, EXACT, 0);
 }
 
 static void with_number(struct trial *trial)
@@ -78,7 +78,7 @@ static void rms_norm(struct trial *trial)
 static void activate(struct trial *trial)
 {
     const struct activation activation = {.kind = trial->variant, .limit = 7, .alpha = 1.702F};
-    const size_t count = trial_size(trial, 70, 1024);
+    const size_t count = trial_size(trial, 150, 1024);
     float *x = trial_floats(trial, count);
     const float *up = tame_floats(trial, count);
     float *result = trial_floats(trial, count);
@@ -114,6 +114,18 @@ static void narrow(struct trial *trial)
         trial_result(trial, &(float){tenon_float_from_f16(halves[i])}, 1, EXACT, 0);
 }
 
+static void widen(struct trial *trial)
+{
+    const size_t count = KERNEL_WIDTH * trial_size(trial, 5, 256);
+    uint16_t *halves = trial_allocate(trial, count * sizeof *halves);
+    float *result = trial_floats(trial, count);
+    for (size_t i = 0; i < count; i++)
+        halves[i] = (uint16_t)random_bits(&trial->seed);
+    while (trial_repeat(trial, count))
+        kernels_for(trial->isa)->widen(result, halves, count);
+    trial_result(trial, result, count, EXACT, 0);
+}
+
 static const void *make_right(struct trial *trial, bool f16, size_t count)
 {
     const float *floats = tame_floats(trial, count);
@@ -129,7 +141,7 @@ static void multiply_tile(struct trial *trial)
 {
     struct tile_product product = {.right_is_f16 = trial->variant >= F16_ROWS};
     product.rows = trial_size(trial, TILE_MOST_ROWS, trial->variant % F16_ROWS);
-    product.columns = KERNEL_WIDTH * trial_size(trial, 5, 2);
+    product.columns = KERNEL_WIDTH * trial_size(trial, 11, 2);
     product.depth = trial_size(trial, 40, 128);
     product.accumulates = trial_size(trial, 2, 1) == 2;
     product.result_stride = product.columns + trial_size(trial, 3, 96);
@@ -222,28 +234,47 @@ static void exponentiate(struct trial *trial)
     trial_result(trial, scores, count, ROUNDING, 1e-30);
 }
 
+static void convolve(struct trial *trial)
+{
+    const float *rows[5];
+    struct convolution convolution = {.rows = rows, .tap_count = trial_size(trial, TENON_COUNT(rows), 4)};
+    convolution.channels = trial_size(trial, 70, 512);
+    convolution.taps = tame_floats(trial, convolution.tap_count * convolution.channels);
+    convolution.upcoming = convolution.result = trial_floats(trial, convolution.channels);
+    for (size_t tap = 0; tap < convolution.tap_count; tap++)
+        rows[tap] = tame_floats(trial, convolution.channels);
+
+    while (trial_repeat(trial, convolution.tap_count * convolution.channels))
+        kernels_for(trial->isa)->convolve(&convolution);
+    trial_result(trial, convolution.result, convolution.channels, ROUNDING, 1);
+}
+
 static void sweep_delta(struct trial *trial)
 {
-    struct delta_sweep sweep = {.depth = trial_size(trial, 40, 128), .decay = 0.75F};
-    const size_t cells = sweep.depth * DELTA_STRIP;
-    float *strip = tame_floats(trial, cells);
-    sweep.query = tame_floats(trial, sweep.depth);
-    sweep.key = tame_floats(trial, sweep.depth);
-    sweep.next_key = tame_floats(trial, sweep.depth);
-    for (size_t i = 0; i < DELTA_STRIP; i++)
-        sweep.correction[i] = random_signed(&trial->seed);
+    struct delta_sweep sweep = {.depth = trial_size(trial, 40, 128), .token_count = trial_size(trial, 4, 16)};
+    sweep.width = trial_size(trial, 2, 1) == 1 ? DELTA_STRIP : trial_size(trial, DELTA_STRIP, 0);
+    sweep.stride = sweep.width + trial_size(trial, 3, 1) - 1;
+    const size_t cells = sweep.depth * sweep.width;
+    sweep.after = tame_floats(trial, cells);
+    sweep.upcoming = sweep.before = trial_size(trial, 2, 1) == 1 ? tame_floats(trial, cells) : sweep.after;
+    sweep.queries = tame_floats(trial, sweep.token_count * sweep.depth);
+    sweep.keys = tame_floats(trial, sweep.token_count * sweep.depth);
+    sweep.values = tame_floats(trial, sweep.token_count * sweep.stride);
+    sweep.results = tame_floats(trial, sweep.token_count * sweep.stride);
+    struct delta_token *tokens = trial_allocate(trial, sweep.token_count * sizeof *tokens);
+    for (size_t i = 0; i < sweep.token_count; i++)
+        tokens[i] = (struct delta_token){0.75F, 1 / (float)sweep.depth, random_signed(&trial->seed), 0.3F};
+    sweep.tokens = tokens;
 
-    while (trial_repeat(trial, 3 * cells))
-        kernels_for(trial->isa)->sweep_delta(strip, &sweep);
-    trial_result(trial, strip, cells, ROUNDING, 1);
-    trial_result(trial, sweep.answer, DELTA_STRIP, SUMMING, 1);
-    trial_result(trial, sweep.recalled, DELTA_STRIP, SUMMING, 1);
+    while (trial_repeat(trial, 3 * cells * sweep.token_count))
+        kernels_for(trial->isa)->sweep_delta(&sweep);
+    trial_result(trial, sweep.after, cells, ROUNDING, 1);
+    trial_result(trial, sweep.results, sweep.token_count * sweep.stride, SUMMING, 1);
 }
 
 const struct kernel_case vector_cases[] = {
     {"add", with_array, ADD},
     {"multiply", with_array, MULTIPLY},
-    {"add_products", with_array, ADD_PRODUCTS},
     {"offset", with_number, OFFSET},
     {"scale", with_number, SCALE},
     {"add_scaled", with_number, ADD_SCALED},
@@ -260,6 +291,7 @@ const struct kernel_case vector_cases[] = {
     {"rotate_adjacent", rotate, ADJACENT},
     {"narrow values", narrow, 1},
     {"narrow keys", narrow, 32},
+    {"widen", widen, 0},
     {"multiply_tile f32, 6 rows", multiply_tile, F32_ROWS + 6},
     {"multiply_tile f16, 6 rows", multiply_tile, F16_ROWS + 6},
     {"multiply_tile f16, 4 rows", multiply_tile, F16_ROWS + 4},
@@ -279,6 +311,7 @@ const struct kernel_case vector_cases[] = {
     {"multiply_squares q4_0 values, 4 rows", multiply_squares, OF_VALUES + Q4_ROWS + 4},
     {"multiply_squares q4_0 values, 2 rows", multiply_squares, OF_VALUES + Q4_ROWS + 2},
     {"exponentiate", exponentiate, 0},
+    {"convolve", convolve, 0},
     {"sweep_delta", sweep_delta, 0},
     {0},
 };
