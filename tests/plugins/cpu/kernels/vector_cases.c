@@ -4,7 +4,7 @@
 
 #include "harness.h"
 #include "kernels/kernels.h"
-#include "sdk/checked.h"
+#include "sdk/fault.h"
 #include "sdk/types/half.h"
 #include "support/random.h"
 
