@@ -1,6 +1,6 @@
-# Each architecture is its names (dialects and text) and its forward pass.
+# Each architecture is its names (dialects and text), its forward pass, and the parser of its replies.
 function(add_bundled_arch name)
-    tenon_add_arch(${name} SERVES ${ARGN} SOURCES ${name}/names.c ${name}/forward.c)
+    tenon_add_arch(${name} SERVES ${ARGN} SOURCES ${name}/names.c ${name}/forward.c ${name}/parser.c)
     install(TARGETS arch-${name} DESTINATION lib/tenon)
 endfunction()
 

@@ -1,6 +1,7 @@
 /* Gemma 4: sliding and global attention with different heads. E2B and E4B add per-layer inputs and share caches;
  * 26B-A4B adds experts. */
 #include "names.h"
+#include "parser.h"
 
 /* What the sliding layers have in common, or the global ones. */
 struct layer_kind {
@@ -175,5 +176,7 @@ static void build(tenon_graph *g)
 const void *tenon_plugin_table(const char *name)
 {
     static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
+    if (strcmp(name, TENON_PARSER_TABLE) == 0)
+        return &parser;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;
 }

@@ -1,5 +1,6 @@
 /* gpt-oss: attention with sinks, a window on every other layer, and experts with a clamped SwiGLU. */
 #include "names.h"
+#include "parser.h"
 
 /* No file records these. */
 #define SWIGLU_ALPHA 1.702F
@@ -82,5 +83,7 @@ static void build(tenon_graph *g)
 const void *tenon_plugin_table(const char *name)
 {
     static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
+    if (strcmp(name, TENON_PARSER_TABLE) == 0)
+        return &parser;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;
 }

@@ -1,5 +1,6 @@
 /* Llama 2 and 3, Mistral, Mixtral, SmolLM and their kin. */
 #include "names.h"
+#include "parser.h"
 
 struct llama {
     tenon_trunk trunk;
@@ -81,5 +82,7 @@ static void build(tenon_graph *g)
 const void *tenon_plugin_table(const char *name)
 {
     static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
+    if (strcmp(name, TENON_PARSER_TABLE) == 0)
+        return &parser;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;
 }

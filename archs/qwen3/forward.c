@@ -1,5 +1,6 @@
 /* Qwen3, dense or with experts. */
 #include "names.h"
+#include "parser.h"
 
 struct qwen3 {
     tenon_trunk trunk;
@@ -88,5 +89,7 @@ static void build(tenon_graph *g)
 const void *tenon_plugin_table(const char *name)
 {
     static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
+    if (strcmp(name, TENON_PARSER_TABLE) == 0)
+        return &parser;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;
 }

@@ -1,5 +1,6 @@
 /* Qwen3.5 and 3.6: gated delta nets, with gated attention every few layers. Dense, or with experts. */
 #include "names.h"
+#include "parser.h"
 
 /* A token has three positions: time, row and column. For text they are equal. */
 #define POSITION_AXES 3
@@ -199,5 +200,7 @@ static void build(tenon_graph *g)
 const void *tenon_plugin_table(const char *name)
 {
     static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
+    if (strcmp(name, TENON_PARSER_TABLE) == 0)
+        return &parser;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;
 }

@@ -34,3 +34,8 @@ const tenon_tokenizer *architecture_tokenizer(const struct arch_choice *choice)
 {
     return choice->tokenizer.encode ? &choice->tokenizer : NULL;
 }
+
+const tenon_parser *architecture_parser(const struct arch_choice *choice)
+{
+    return choice->parser.take ? &choice->parser : NULL;
+}

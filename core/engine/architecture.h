@@ -9,7 +9,8 @@ tenon_status architecture_find(tenon_runtime *runtime, const tenon_source *sourc
 
 tenon_status architecture_translate(const struct arch_choice *choice, tenon_source *source, tenon_fault *fault);
 
-/* The plugin's own tokenizer, or NULL. */
+/* The plugin's own tokenizer and parser, or NULL. */
 const tenon_tokenizer *architecture_tokenizer(const struct arch_choice *choice);
+const tenon_parser *architecture_parser(const struct arch_choice *choice);
 
 #endif

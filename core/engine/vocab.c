@@ -26,7 +26,7 @@ static tenon_status consult_plugin(tenon_vocab *vocab, tenon_fault *fault)
 tenon_status vocab_complete(tenon_vocab *vocab, tenon_fault *fault)
 {
     TENON_TRY(tokenizer_create(vocab->source, architecture_tokenizer(&vocab->arch), &vocab->tokenizer, fault));
-    return chat_create(vocab->source, vocab->tokenizer, &vocab->chat, fault);
+    return chat_create(vocab->source, vocab->tokenizer, architecture_parser(&vocab->arch), &vocab->chat, fault);
 }
 
 void vocab_release(tenon_vocab *vocab)

@@ -66,6 +66,20 @@ static tenon_status read_tokenizer(find_table *find, tenon_tokenizer *tokenizer,
     return require(requirements, TENON_COUNT(requirements), TENON_TOKENIZER_TABLE, why);
 }
 
+static tenon_status read_parser(find_table *find, tenon_parser *parser, tenon_fault *why)
+{
+    const void *table = find(TENON_PARSER_TABLE);
+    if (!table)
+        return TENON_OK;
+    TENON_TRY(copy_table(parser, sizeof *parser, table, TENON_PARSER_TABLE, why));
+    const struct requirement requirements[] = {{parser->start, "start"},
+                                               {parser->release, "release"},
+                                               {parser->constrain, "constrain"},
+                                               {parser->take, "take"},
+                                               {parser->finish, "finish"}};
+    return require(requirements, TENON_COUNT(requirements), TENON_PARSER_TABLE, why);
+}
+
 static tenon_status read_backend(find_table *find, tenon_backend *backend, tenon_fault *why)
 {
     TENON_TRY(copy_table(backend, sizeof *backend, find(TENON_BACKEND_TABLE), TENON_BACKEND_TABLE, why));
@@ -110,7 +124,8 @@ tenon_status plugin_open(const struct plugin *plugin, struct tables *tables, ten
     if (manifest_is(&plugin->manifest, KIND_BACKEND))
         return read_backend(find, &tables->backend, why);
     TENON_TRY(read_arch(find, &tables->arch, why));
-    return read_tokenizer(find, &tables->tokenizer, why);
+    TENON_TRY(read_tokenizer(find, &tables->tokenizer, why));
+    return read_parser(find, &tables->parser, why);
 }
 
 /* The earliest is tried first, so that a hidden plugin is never loaded. */

@@ -8,6 +8,7 @@
 struct tables {
     tenon_arch arch;
     tenon_tokenizer tokenizer;
+    tenon_parser parser;
     tenon_backend backend;
 };
 

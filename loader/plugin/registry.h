@@ -8,6 +8,7 @@
 
 #include <tenon/plugin/arch.h>
 #include <tenon/plugin/backend.h>
+#include <tenon/plugin/parser.h>
 
 struct registry;
 
@@ -24,6 +25,7 @@ struct arch_choice {
     const char *plugin; /* its name; lives as long as the registry */
     tenon_arch arch;
     tenon_tokenizer tokenizer; /* all zero if the plugin has none */
+    tenon_parser parser;       /* likewise */
 };
 
 /* Opens the first usable plugin that serves `architecture`. If none does, the result is TENON_ERR_NOT_FOUND

@@ -5,10 +5,22 @@
 #include "model/source.h"
 #include "sdk/arch/text.h"
 #include "sdk/os/memory.h"
+#include "text/chat/lazy_index.h"
 
 const char *const chat_fields[] = {
-    "messages", "prompt", "tools", "chat_template_kwargs", "reasoning_effort", "add_generation_prompt",
-    "truncate", "stop",   NULL,
+    "messages",
+    "prompt",
+    "tools",
+    "chat_template_kwargs",
+    "reasoning_effort",
+    "add_generation_prompt",
+    "truncate",
+    "stop",
+    "response_format",
+    "grammar",
+    "tool_choice",
+    "parallel_tool_calls",
+    NULL,
 };
 
 static tenon_status spell(const struct tokenizer *tokenizer, int32_t id, tenon_bytes *text, tenon_fault *fault)
@@ -18,20 +30,35 @@ static tenon_status spell(const struct tokenizer *tokenizer, int32_t id, tenon_b
     return tokenizer_decode(tokenizer, &id, 1, TENON_TEXT_CONTROL | TENON_TEXT_CONTINUATION, text, fault);
 }
 
+static tenon_status open_parser(struct chat *chat, tenon_fault *fault)
+{
+    if (!chat->parser || !chat->parser->open)
+        return TENON_OK;
+    chat->markup = chat->parser->open(chat->source);
+    const tenon_status status = source_check(chat->source, fault);
+    source_clear_failure(chat->source);
+    return status;
+}
+
 static tenon_status fill(struct chat *chat, tenon_fault *fault)
 {
+    chat->index = lazy_index_create();
+    if (!chat->index)
+        return tenon_fail_memory(fault, "a vocabulary");
+    TENON_TRY(open_parser(chat, fault));
     TENON_TRY(spell(chat->tokenizer, tokenizer_bos(chat->tokenizer), &chat->bos, fault));
     return spell(chat->tokenizer, tokenizer_eos(chat->tokenizer), &chat->eos, fault);
 }
 
-tenon_status chat_create(tenon_source *source, const struct tokenizer *tokenizer, struct chat **chat,
-                         tenon_fault *fault)
+tenon_status chat_create(tenon_source *source, const struct tokenizer *tokenizer, const tenon_parser *parser,
+                         struct chat **chat, tenon_fault *fault)
 {
     *chat = tenon_allocate(1, sizeof **chat);
     if (!*chat)
         return tenon_fail_memory(fault, "a vocabulary");
     (*chat)->source = source;
     (*chat)->tokenizer = tokenizer;
+    (*chat)->parser = parser;
     const tenon_status status = fill(*chat, fault);
     if (status != TENON_OK) {
         chat_free(*chat);
@@ -46,6 +73,7 @@ void chat_free(struct chat *chat)
         return;
     tenon_bytes_free(&chat->bos);
     tenon_bytes_free(&chat->eos);
+    lazy_index_free(chat->index);
     tenon_free(chat);
 }
 

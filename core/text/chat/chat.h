@@ -2,6 +2,8 @@
 #ifndef TENON_CORE_TEXT_CHAT_CHAT_H
 #define TENON_CORE_TEXT_CHAT_CHAT_H
 
+#include <tenon/plugin/parser.h>
+
 #include "text/template/prompt.h"
 #include "text/tokenizer/tokenizer.h"
 
@@ -10,9 +12,10 @@ extern const char *const chat_fields[];
 
 struct chat;
 
-/* The source and the tokenizer must outlive the result, which may be used from any thread, concurrently. */
-tenon_status chat_create(tenon_source *source, const struct tokenizer *tokenizer, struct chat **chat,
-                         tenon_fault *fault);
+/* The source, the tokenizer and the parser, which may be NULL, must outlive the result. That may be used from any
+ * thread, concurrently. */
+tenon_status chat_create(tenon_source *source, const struct tokenizer *tokenizer, const tenon_parser *parser,
+                         struct chat **chat, tenon_fault *fault);
 
 /* Accepts NULL. */
 void chat_free(struct chat *chat);

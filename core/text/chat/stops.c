@@ -101,10 +101,11 @@ bool stops_release(struct stops *stops, tenon_bytes *ready)
     return release_all_but(stops, 0, ready);
 }
 
-void stops_take_control(struct stops *stops, const char *spelling, size_t length)
+const struct stop *stops_find_spelled(const struct stops *stops, const char *spelling, size_t length)
 {
     for (size_t i = 0; i < stops->count; i++) {
         if (stops->list[i].length == length && memcmp(stops->list[i].text, spelling, length) == 0)
-            stops->found = &stops->list[i];
+            return &stops->list[i];
     }
+    return NULL;
 }

@@ -37,7 +37,7 @@ bool stops_take(struct stops *stops, const char *text, size_t length, tenon_byte
 /* Appends what is held back to `ready`. No stop string reaches across this point. */
 bool stops_release(struct stops *stops, tenon_bytes *ready);
 
-/* For a control token, which has no text: it is found if it is spelled like a whole stop string. */
-void stops_take_control(struct stops *stops, const char *spelling, size_t length);
+/* The stop string that is exactly this, or NULL. */
+const struct stop *stops_find_spelled(const struct stops *stops, const char *spelling, size_t length);
 
 #endif

@@ -1,0 +1,264 @@
+/* The harmony format. A reply is several messages, <|start|>HEADER<|message|>BODY<|end|>, and begins within the first
+ * header. A header's channel and recipient tell whether the body is reasoning, text or a call. */
+#include "parser.h"
+
+#include "sdk/arch/markup/json.h"
+#include "sdk/arch/markup/reader.h"
+#include "sdk/os/memory.h"
+
+#define START "<|start|>"
+#define CHANNEL "<|channel|>"
+#define CONSTRAIN "<|constrain|>"
+#define MESSAGE "<|message|>"
+#define END "<|end|>"
+
+#define LONGEST_HEADER 1024
+
+enum place { BEFORE_HEADER, IN_HEADER, IN_REASONING, IN_TEXT, IN_CALL, ASTRAY };
+
+struct harmony {
+    tenon_reader reader;
+    enum place place;
+    uint64_t tool;        /* of the call that is being read */
+    size_t header_length; /* likewise; its header is held too, in case it turns out to be text */
+    bool is_whole;
+};
+
+static const char *const body_ends[] = {END, START, CHANNEL, NULL};
+
+/* Each function from here to step() reads on in one place, and returns false if it needs more text. */
+
+static bool move_to(struct harmony *state, enum place place)
+{
+    state->place = place;
+    return true;
+}
+
+static bool give_up(struct harmony *state)
+{
+    tenon_reader_emit_text(&state->reader);
+    return move_to(state, ASTRAY);
+}
+
+static bool start_header(struct harmony *state)
+{
+    static const char *const starts[] = {START, CHANNEL, MESSAGE, "to=", NULL};
+    tenon_reader *reader = &state->reader;
+    tenon_reader_read_space(reader);
+    const tenon_match match = tenon_reader_peek_any(reader, starts);
+    if (match != TENON_MATCH_YES)
+        return match == TENON_MATCH_NO && give_up(state);
+    tenon_reader_read(reader, START);
+    return move_to(state, IN_HEADER);
+}
+
+static bool read_stray_text(struct harmony *state)
+{
+    static const char *const starts[] = {START, CHANNEL, NULL};
+    return tenon_reader_pass(&state->reader, starts, 0) && move_to(state, BEFORE_HEADER);
+}
+
+/* Empty if the header has no such field. */
+static tenon_slice field_of(tenon_slice header, const char *label)
+{
+    size_t length = 0;
+    if (tenon_take_through(&header, label, NULL)) {
+        while (length < header.length && !tenon_is_space(header.text[length]) && header.text[length] != '<')
+            length++;
+    }
+    return (tenon_slice){header.text, length};
+}
+
+static bool start_body(struct harmony *state)
+{
+    const tenon_slice header = tenon_reader_held(&state->reader);
+    const tenon_slice channel = field_of(header, CHANNEL);
+    tenon_slice recipient = field_of(header, "to=");
+    if (recipient.length > 0) {
+        tenon_take(&recipient, "functions.");
+        state->header_length = header.length;
+        const bool is_tool = tenon_find_tool(state->reader.parsing, recipient, &state->tool);
+        return is_tool ? move_to(state, IN_CALL) : give_up(state);
+    }
+    const bool is_reasoning = tenon_slice_is(channel, "analysis");
+    const bool is_text =
+        tenon_slice_is(channel, "final") || tenon_slice_is(channel, "commentary") || !tenon_slice_has(header, CHANNEL);
+    if (!is_reasoning && !is_text)
+        return give_up(state);
+    tenon_reader_drop(&state->reader);
+    return move_to(state, is_reasoning ? IN_REASONING : IN_TEXT);
+}
+
+static bool read_header(struct harmony *state)
+{
+    static const char *const ends[] = {MESSAGE, END, START, NULL};
+    tenon_reader *reader = &state->reader;
+    for (; reader->at < reader->bytes.length; reader->at++) {
+        const tenon_match match = tenon_reader_peek_any(reader, ends);
+        if (match == TENON_MATCH_UNDECIDED)
+            return false;
+        if (match == TENON_MATCH_YES)
+            return tenon_reader_read(reader, MESSAGE) == TENON_MATCH_YES ? start_body(state) : give_up(state);
+        const bool starts_character = (reader->bytes.data[reader->at] & 0xC0) != 0x80;
+        if (tenon_reader_held(reader).length >= LONGEST_HEADER && starts_character)
+            return give_up(state);
+    }
+    return reader->has_ended && give_up(state);
+}
+
+static bool read_body(struct harmony *state)
+{
+    static const char *const never[] = {NULL};
+    tenon_reader *reader = &state->reader;
+    const bool is_reasoning = state->place == IN_REASONING;
+    const bool is_exact = !is_reasoning && reader->parsing->exact_answer;
+    if (!tenon_reader_pass(reader, is_exact ? never : body_ends, is_reasoning ? TENON_PASS_REASONING : 0))
+        return false;
+    tenon_reader_read(reader, END);
+    tenon_reader_drop(reader);
+    return move_to(state, BEFORE_HEADER);
+}
+
+/* What usually ends a call is <|call|>, a stop token. */
+static bool read_call(struct harmony *state)
+{
+    static const tenon_enclosure message = {.open = START, .close = END};
+    tenon_reader *reader = &state->reader;
+    const tenon_extent extent = tenon_reader_read_call(reader, &message);
+    if (extent == TENON_EXTENT_UNDECIDED)
+        return false;
+    tenon_slice body = tenon_reader_held(reader);
+    tenon_take_bytes(&body, state->header_length);
+    tenon_take_last(&body, END);
+    body = tenon_slice_trimmed(body);
+    if ((reader->has_ended && !state->is_whole) || !tenon_is_json_object(body))
+        return give_up(state);
+    reader->parsing->emit_call(reader->parsing, state->tool, body.text, body.length);
+    tenon_reader_drop(reader);
+    return move_to(state, BEFORE_HEADER);
+}
+
+static bool step(struct harmony *state)
+{
+    switch (state->place) {
+    case BEFORE_HEADER:
+        return start_header(state);
+    case IN_HEADER:
+        return read_header(state);
+    case IN_CALL:
+        return read_call(state);
+    case ASTRAY:
+        return read_stray_text(state);
+    default:
+        return read_body(state);
+    }
+}
+
+/* A template may go as far as the body of the first message. */
+static enum place place_after(tenon_slice prompt)
+{
+    if (tenon_take_last(&prompt, CHANNEL "analysis" MESSAGE))
+        return IN_REASONING;
+    return tenon_take_last(&prompt, CHANNEL "final" MESSAGE) ? IN_TEXT : BEFORE_HEADER;
+}
+
+static tenon_status start(const void *markup, tenon_parsing *parsing, void **state, tenon_fault *fault)
+{
+    (void)markup;
+    struct harmony *made = tenon_allocate(1, sizeof *made);
+    if (!made)
+        return tenon_fail_memory(fault, "a parser");
+    made->reader.parsing = parsing;
+    made->place = place_after((tenon_slice){parsing->prompt, parsing->prompt_len});
+    *state = made;
+    return TENON_OK;
+}
+
+static void release(void *state)
+{
+    struct harmony *own = state;
+    tenon_bytes_free(&own->reader.bytes);
+    tenon_free(own);
+}
+
+/* The recipient may stand before the channel or after it. */
+static void define_call(const tenon_parsing *parsing, tenon_grammar_writer *writer)
+{
+    writer->gbnf(writer, "commentary ::=");
+    writer->markup(writer, CHANNEL "commentary");
+    writer->gbnf(writer, "\njson ::= \" \" (");
+    writer->markup(writer, CONSTRAIN);
+    writer->gbnf(writer, " )?");
+    writer->markup(writer, "json" MESSAGE);
+    writer->gbnf(writer, "\nto ::= \" to=functions.\"\ncall ::=");
+    for (uint64_t tool = 0; tool < parsing->tool_count; tool++) {
+        writer->gbnf(writer, tool == 0 ? " ( commentary to" : " | ( commentary to");
+        writer->literal(writer, parsing->tool_names[tool]);
+        writer->gbnf(writer, " | to");
+        writer->literal(writer, parsing->tool_names[tool]);
+        writer->gbnf(writer, " commentary ) json");
+        writer->arguments(writer, tool, NULL);
+    }
+    writer->gbnf(writer, "\n");
+}
+
+static void define_answer(const tenon_parsing *parsing, tenon_grammar_writer *writer)
+{
+    writer->gbnf(writer, "answer ::=");
+    if (parsing->exact_answer)
+        writer->answer(writer);
+    else
+        writer->gbnf(writer, " body");
+    writer->gbnf(writer, "\nfinal ::=");
+    writer->markup(writer, CHANNEL "final" MESSAGE);
+    writer->gbnf(writer, " answer\n");
+}
+
+static void constrain(const void *state, tenon_grammar_writer *writer)
+{
+    static const char *const last_messages[] = {[TENON_CALLS_NONE] = " final\n",
+                                                [TENON_CALLS_ALLOWED] = " ( final | call )\n",
+                                                [TENON_CALLS_REQUIRED] = " call\n"};
+    const struct harmony *own = state;
+    const tenon_parsing *parsing = own->reader.parsing;
+    if (parsing->calls != TENON_CALLS_NONE)
+        define_call(parsing, writer);
+    define_answer(parsing, writer);
+    writer->gbnf(writer, "body ::=");
+    writer->text_without(writer, body_ends, TENON_COUNT(body_ends) - 1);
+    writer->gbnf(writer, "\nnext ::=");
+    writer->markup(writer, END START "assistant");
+    writer->gbnf(writer, "\nanalysis ::=");
+    writer->markup(writer, CHANNEL "analysis" MESSAGE);
+
+    writer->gbnf(writer, "\nroot ::=");
+    if (own->place == IN_TEXT && parsing->calls != TENON_CALLS_REQUIRED) {
+        writer->gbnf(writer, " answer\n");
+        return;
+    }
+    if (own->place == BEFORE_HEADER)
+        writer->gbnf(writer, " ( analysis body next )?");
+    else
+        writer->gbnf(writer, own->place == IN_REASONING ? " body next" : " next");
+    writer->gbnf(writer, last_messages[parsing->calls]);
+}
+
+static tenon_status take(void *state, const char *text, uint64_t text_len, tenon_fault *fault)
+{
+    struct harmony *own = state;
+    TENON_TRY(tenon_reader_append(&own->reader, text, text_len, fault));
+    while (step(own))
+        continue;
+    return TENON_OK;
+}
+
+static tenon_status finish(void *state, uint32_t is_whole, tenon_fault *fault)
+{
+    struct harmony *own = state;
+    own->reader.has_ended = true;
+    own->is_whole = is_whole;
+    return take(own, "", 0, fault);
+}
+
+const tenon_parser parser = {
+    .size = sizeof parser, .start = start, .release = release, .constrain = constrain, .take = take, .finish = finish};

@@ -1,0 +1,8 @@
+#ifndef TENON_ARCHS_QWEN35MOE_PARSER_H
+#define TENON_ARCHS_QWEN35MOE_PARSER_H
+
+#include <tenon/plugin/parser.h>
+
+extern const tenon_parser parser;
+
+#endif
