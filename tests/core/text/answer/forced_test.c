@@ -1,0 +1,158 @@
+/* Random weights have no idea of tools, so whatever is right in their replies was enforced. */
+#include <pthread.h>
+#include <string.h>
+
+#include "core/text/answer/rig.h"
+
+#define SCHEMA                                                                                                         \
+    "{`type`: `object`, `additionalProperties`: false, `required`: [`zone`, `hour`, `code`, `note`, `days`],"          \
+    "`properties`: {`zone`: {`enum`: [`utc`, `1`]}, `hour`: {`type`: `integer`, `minimum`: -3, `maximum`: 23},"        \
+    "`code`: {`type`: `string`, `pattern`: `^[0-9]{2}$`}, `note`: {`type`: `string`, `maxLength`: 6},"                 \
+    "`days`: {`type`: `array`, `items`: {`type`: `boolean`}, `maxItems`: 2}}}"
+#define ALARMS "`tools`: [{`name`: `alarm`, `parameters`: " SCHEMA "}, {`name`: `alarm.set`, `parameters`: " SCHEMA "}]"
+#define FORMAT "`response_format`: {`type`: `json_schema`, `json_schema`: {`name`: `a`, `schema`: " SCHEMA "}}"
+
+static void assert_fits(const char *text)
+{
+    const char *zone = "";
+    const char *code = "";
+    const char *note = "";
+    size_t note_length = 0;
+    int hour = 0;
+    json_t *days = NULL;
+    json_t *value = json_loads(text, JSON_ALLOW_NUL, NULL);
+    cr_assert_eq(json_unpack(value, "{s:s, s:i, s:s, s:s%, s:o !}", "zone", &zone, "hour", &hour, "code", &code, "note",
+                             &note, &note_length, "days", &days),
+                 0, "%s", text);
+    size_t characters = 0;
+    for (size_t i = 0; i < note_length; i++)
+        characters += (note[i] & 0xC0) != 0x80;
+    cr_assert(strcmp(zone, "utc") == 0 || strcmp(zone, "1") == 0, "%s", text);
+    cr_assert(hour >= -3 && hour <= 23 && characters <= 6, "%s", text);
+    cr_assert(strlen(code) == 2 && strspn(code, "0123456789") == 2, "%s", text);
+    cr_assert(json_is_array(days) && json_array_size(days) <= 2, "%s", text);
+    for (size_t i = 0; i < json_array_size(days); i++)
+        cr_assert(json_is_boolean(json_array_get(days, i)), "%s", text);
+    json_decref(value);
+}
+
+static const char *request_of(const char *members, int seed)
+{
+    return quoted(
+        format_text("{%s, `seed`: %d, `temperature`: 1000, `top_k`: 0, `top_p`: 1, `min_p`: 0}", members, seed));
+}
+
+/* Returns how many calls there were. Each must be to a tool whose name starts with `name`. */
+static int check_reply(tenon_context *context, const char *members, int seed, const char *name)
+{
+    const char *request = request_of(members, seed);
+    tenon_reply *reply = NULL;
+    const tenon_event *event = NULL;
+    tenon_bytes text = {0};
+    int calls = 0;
+    ASSERT_OK(tenon_ask(context, "hello", 5, request, strlen(request), &reply, &error));
+    while (tenon_reply_next(reply, &event, NULL) == TENON_OK && event->kind != TENON_EVENT_DONE) {
+        if (event->kind == TENON_EVENT_TEXT)
+            tenon_bytes_append(&text, event->text, event->text_len);
+        if (event->kind == TENON_EVENT_TOOL_CALL) {
+            cr_assert_eq(strncmp(event->tool_name, name, strlen(name)), 0);
+            assert_fits(event->text);
+            calls++;
+        }
+    }
+    ASSERT_OK(tenon_reply_next(reply, &event, &error));
+    cr_assert_eq(event->finish, calls > 0 ? TENON_FINISH_TOOL_CALLS : TENON_FINISH_STOP, "%s",
+                 tenon_bytes_string(&text));
+    if (calls > 0)
+        cr_assert_str_empty(tenon_bytes_string(&text));
+    else
+        assert_fits(tenon_bytes_string(&text));
+    tenon_bytes_free(&text);
+    tenon_reply_free(reply);
+    return calls;
+}
+
+static tenon_context *open_tiny(const char *family, const char *jinja, uint32_t sequences)
+{
+    tenon_model *model = open_model(folder_with_template(family, jinja));
+    tenon_context *context =
+        open_context(model, (tenon_context_options){.length = 4096, .threads = 1, .sequences = sequences});
+    tenon_model_free(model);
+    return context;
+}
+
+static void check(const char *family, const char *jinja)
+{
+    tenon_context *context = open_tiny(family, jinja, 1);
+    for (int seed = 1; seed <= 3; seed++) {
+        cr_assert_geq(check_reply(context, ALARMS ", `tool_choice`: `required`", seed, "alarm"), 1);
+        cr_assert_eq(check_reply(context, ALARMS ", `tool_choice`: {`name`: `alarm.set`}", seed, "alarm.set"), 1);
+        cr_assert_eq(check_reply(context, FORMAT, seed, ""), 0);
+        cr_assert_leq(check_reply(context, ALARMS ", `parallel_tool_calls`: false, " FORMAT, seed, "alarm"), 1);
+    }
+    tenon_context_free(context);
+}
+
+Test(forced, llama)
+{
+    check("llama3", NULL);
+    check("llama", "{{ messages[0].content }}");
+}
+
+Test(forced, llama_with_markup_that_its_vocabulary_lacks)
+{
+    check("llama3", "{# <tool_call> #}a");
+    check("llama", "{# <tool_call><parameter= #}a");
+}
+
+Test(forced, qwen3)
+{
+    check("qwen3", "{# <think> #}a");
+}
+
+Test(forced, qwen35moe)
+{
+    check("qwen35moe", NULL);
+}
+
+Test(forced, gemma4)
+{
+    check("gemma4-e", NULL);
+}
+
+Test(forced, gptoss)
+{
+    check("gptoss", NULL);
+}
+
+struct racer {
+    tenon_context *context;
+    const char *request;
+    tenon_reply *reply;
+};
+
+static void *start_reply(void *argument)
+{
+    struct racer *racer = argument;
+    tenon_ask(racer->context, "a", 1, racer->request, strlen(racer->request), &racer->reply, NULL);
+    return NULL;
+}
+
+Test(forced, the_first_constrained_replies_may_start_at_once)
+{
+    tenon_context *context = open_tiny("qwen3", NULL, 4);
+    struct racer racers[4];
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) {
+        racers[i] = (struct racer){context, request_of("`grammar`: `root ::= [z]`", i), NULL};
+        cr_assert_eq(pthread_create(&threads[i], NULL, start_reply, &racers[i]), 0);
+    }
+    for (int i = 0; i < 4; i++) {
+        const tenon_event *event = NULL;
+        pthread_join(threads[i], NULL);
+        ASSERT_OK(tenon_reply_next(racers[i].reply, &event, &error));
+        cr_assert_str_eq(event->text, "z");
+        tenon_reply_free(racers[i].reply);
+    }
+    tenon_context_free(context);
+}
