@@ -76,7 +76,7 @@ static tenon_context *open_tiny(const char *family, const char *jinja, uint32_t 
 {
     tenon_model *model = open_model(folder_with_template(family, jinja));
     tenon_context *context =
-        open_context(model, (tenon_context_options){.length = 4096, .threads = 1, .sequences = sequences});
+        open_context(model, (tenon_context_options){.length = 4096, .sequences = sequences});
     tenon_model_free(model);
     return context;
 }
