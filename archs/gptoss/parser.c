@@ -3,7 +3,7 @@
 #include "parser.h"
 
 #include "sdk/arch/markup/json.h"
-#include "sdk/arch/markup/reader.h"
+#include "sdk/arch/markup/stream.h"
 #include "sdk/os/memory.h"
 
 #define START "<|start|>"
@@ -17,7 +17,7 @@
 enum place { BEFORE_HEADER, IN_HEADER, IN_REASONING, IN_TEXT, IN_CALL, ASTRAY };
 
 struct harmony {
-    tenon_reader reader;
+    tenon_stream stream;
     enum place place;
     uint64_t tool;        /* of the call that is being read */
     size_t header_length; /* likewise; its header is held too, in case it turns out to be text */
@@ -36,26 +36,26 @@ static bool move_to(struct harmony *state, enum place place)
 
 static bool give_up(struct harmony *state)
 {
-    tenon_reader_emit_text(&state->reader);
+    tenon_stream_emit_text(&state->stream);
     return move_to(state, ASTRAY);
 }
 
 static bool start_header(struct harmony *state)
 {
     static const char *const starts[] = {START, CHANNEL, MESSAGE, "to=", NULL};
-    tenon_reader *reader = &state->reader;
-    tenon_reader_read_space(reader);
-    const tenon_match match = tenon_reader_peek_any(reader, starts);
+    tenon_stream *stream = &state->stream;
+    tenon_stream_read_space(stream);
+    const tenon_match match = tenon_stream_peek_any(stream, starts);
     if (match != TENON_MATCH_YES)
         return match == TENON_MATCH_NO && give_up(state);
-    tenon_reader_read(reader, START);
+    tenon_stream_read(stream, START);
     return move_to(state, IN_HEADER);
 }
 
 static bool read_stray_text(struct harmony *state)
 {
     static const char *const starts[] = {START, CHANNEL, NULL};
-    return tenon_reader_pass(&state->reader, starts, 0) && move_to(state, BEFORE_HEADER);
+    return tenon_stream_pass(&state->stream, starts, 0) && move_to(state, BEFORE_HEADER);
 }
 
 /* Empty if the header has no such field. */
@@ -71,13 +71,13 @@ static tenon_slice field_of(tenon_slice header, const char *label)
 
 static bool start_body(struct harmony *state)
 {
-    const tenon_slice header = tenon_reader_held(&state->reader);
+    const tenon_slice header = tenon_stream_held(&state->stream);
     const tenon_slice channel = field_of(header, CHANNEL);
     tenon_slice recipient = field_of(header, "to=");
     if (recipient.length > 0) {
         tenon_take(&recipient, "functions.");
         state->header_length = header.length;
-        const bool is_tool = tenon_find_tool(state->reader.parsing, recipient, &state->tool);
+        const bool is_tool = tenon_find_tool(state->stream.parsing, recipient, &state->tool);
         return is_tool ? move_to(state, IN_CALL) : give_up(state);
     }
     const bool is_reasoning = tenon_slice_is(channel, "analysis");
@@ -85,37 +85,37 @@ static bool start_body(struct harmony *state)
         tenon_slice_is(channel, "final") || tenon_slice_is(channel, "commentary") || !tenon_slice_has(header, CHANNEL);
     if (!is_reasoning && !is_text)
         return give_up(state);
-    tenon_reader_drop(&state->reader);
+    tenon_stream_drop(&state->stream);
     return move_to(state, is_reasoning ? IN_REASONING : IN_TEXT);
 }
 
 static bool read_header(struct harmony *state)
 {
     static const char *const ends[] = {MESSAGE, END, START, NULL};
-    tenon_reader *reader = &state->reader;
-    for (; reader->at < reader->bytes.length; reader->at++) {
-        const tenon_match match = tenon_reader_peek_any(reader, ends);
+    tenon_stream *stream = &state->stream;
+    for (; stream->at < stream->bytes.length; stream->at++) {
+        const tenon_match match = tenon_stream_peek_any(stream, ends);
         if (match == TENON_MATCH_UNDECIDED)
             return false;
         if (match == TENON_MATCH_YES)
-            return tenon_reader_read(reader, MESSAGE) == TENON_MATCH_YES ? start_body(state) : give_up(state);
-        const bool starts_character = (reader->bytes.data[reader->at] & 0xC0) != 0x80;
-        if (tenon_reader_held(reader).length >= LONGEST_HEADER && starts_character)
+            return tenon_stream_read(stream, MESSAGE) == TENON_MATCH_YES ? start_body(state) : give_up(state);
+        const bool starts_character = (stream->bytes.data[stream->at] & 0xC0) != 0x80;
+        if (tenon_stream_held(stream).length >= LONGEST_HEADER && starts_character)
             return give_up(state);
     }
-    return reader->has_ended && give_up(state);
+    return stream->has_ended && give_up(state);
 }
 
 static bool read_body(struct harmony *state)
 {
     static const char *const never[] = {NULL};
-    tenon_reader *reader = &state->reader;
+    tenon_stream *stream = &state->stream;
     const bool is_reasoning = state->place == IN_REASONING;
-    const bool is_exact = !is_reasoning && reader->parsing->exact_answer;
-    if (!tenon_reader_pass(reader, is_exact ? never : body_ends, is_reasoning ? TENON_PASS_REASONING : 0))
+    const bool is_exact = !is_reasoning && stream->parsing->exact_answer;
+    if (!tenon_stream_pass(stream, is_exact ? never : body_ends, is_reasoning ? TENON_PASS_REASONING : 0))
         return false;
-    tenon_reader_read(reader, END);
-    tenon_reader_drop(reader);
+    tenon_stream_read(stream, END);
+    tenon_stream_drop(stream);
     return move_to(state, BEFORE_HEADER);
 }
 
@@ -123,18 +123,18 @@ static bool read_body(struct harmony *state)
 static bool read_call(struct harmony *state)
 {
     static const tenon_enclosure message = {.open = START, .close = END};
-    tenon_reader *reader = &state->reader;
-    const tenon_extent extent = tenon_reader_read_call(reader, &message);
+    tenon_stream *stream = &state->stream;
+    const tenon_extent extent = tenon_stream_read_call(stream, &message);
     if (extent == TENON_EXTENT_UNDECIDED)
         return false;
-    tenon_slice body = tenon_reader_held(reader);
+    tenon_slice body = tenon_stream_held(stream);
     tenon_take_bytes(&body, state->header_length);
     tenon_take_last(&body, END);
     body = tenon_slice_trimmed(body);
-    if ((reader->has_ended && !state->is_whole) || !tenon_is_json_object(body))
+    if ((stream->has_ended && !state->is_whole) || !tenon_is_json_object(body))
         return give_up(state);
-    reader->parsing->emit_call(reader->parsing, state->tool, body.text, body.length);
-    tenon_reader_drop(reader);
+    stream->parsing->emit_call(stream->parsing, state->tool, body.text, body.length);
+    tenon_stream_drop(stream);
     return move_to(state, BEFORE_HEADER);
 }
 
@@ -168,7 +168,7 @@ static tenon_status start(const void *markup, tenon_parsing *parsing, void **sta
     struct harmony *made = tenon_allocate(1, sizeof *made);
     if (!made)
         return tenon_fail_memory(fault, "a parser");
-    made->reader.parsing = parsing;
+    made->stream.parsing = parsing;
     made->place = place_after((tenon_slice){parsing->prompt, parsing->prompt_len});
     *state = made;
     return TENON_OK;
@@ -177,7 +177,7 @@ static tenon_status start(const void *markup, tenon_parsing *parsing, void **sta
 static void release(void *state)
 {
     struct harmony *own = state;
-    tenon_bytes_free(&own->reader.bytes);
+    tenon_bytes_free(&own->stream.bytes);
     tenon_free(own);
 }
 
@@ -220,7 +220,7 @@ static void constrain(const void *state, tenon_grammar_writer *writer)
                                                 [TENON_CALLS_ALLOWED] = " ( final | call )\n",
                                                 [TENON_CALLS_REQUIRED] = " call\n"};
     const struct harmony *own = state;
-    const tenon_parsing *parsing = own->reader.parsing;
+    const tenon_parsing *parsing = own->stream.parsing;
     if (parsing->calls != TENON_CALLS_NONE)
         define_call(parsing, writer);
     define_answer(parsing, writer);
@@ -246,7 +246,7 @@ static void constrain(const void *state, tenon_grammar_writer *writer)
 static tenon_status take(void *state, const char *text, uint64_t text_len, tenon_fault *fault)
 {
     struct harmony *own = state;
-    TENON_TRY(tenon_reader_append(&own->reader, text, text_len, fault));
+    TENON_TRY(tenon_stream_append(&own->stream, text, text_len, fault));
     while (step(own))
         continue;
     return TENON_OK;
@@ -255,7 +255,7 @@ static tenon_status take(void *state, const char *text, uint64_t text_len, tenon
 static tenon_status finish(void *state, uint32_t is_whole, tenon_fault *fault)
 {
     struct harmony *own = state;
-    own->reader.has_ended = true;
+    own->stream.has_ended = true;
     own->is_whole = is_whole;
     return take(own, "", 0, fault);
 }

@@ -21,7 +21,7 @@ tenon_status tenon_tags_start(const void *tags, tenon_parsing *parsing, void **s
     struct tags_state *made = tenon_allocate(1, sizeof *made);
     if (!made)
         return tenon_fail_memory(fault, "a parser");
-    made->reader.parsing = parsing;
+    made->stream.parsing = parsing;
     made->calls = parsing->calls == TENON_CALLS_NONE ? NULL : chosen->calls;
     if (chosen->reasoning)
         read_prompt(made, chosen, parsing);
@@ -32,7 +32,7 @@ tenon_status tenon_tags_start(const void *tags, tenon_parsing *parsing, void **s
 void tenon_tags_release(void *state)
 {
     struct tags_state *own = state;
-    tenon_bytes_free(&own->reader.bytes);
+    tenon_bytes_free(&own->stream.bytes);
     tenon_bytes_free(&own->call.arguments);
     tenon_free(own);
 }
@@ -65,37 +65,37 @@ static bool move_to(struct tags_state *state, enum place place)
 /* Whitespace that only sets markup off from the answer is dropped. */
 static bool read_space_before_part(struct tags_state *state)
 {
-    tenon_reader *reader = &state->reader;
-    if (reader->parsing->exact_answer && !state->has_call)
-        return reader->at < reader->bytes.length;
+    tenon_stream *stream = &state->stream;
+    if (stream->parsing->exact_answer && !state->has_call)
+        return stream->at < stream->bytes.length;
 
     const bool skips_semicolons = state->has_call && !state->calls->enclosure.close;
-    while (tenon_reader_read_space(reader) && skips_semicolons && tenon_reader_read(reader, ";") == TENON_MATCH_YES)
+    while (tenon_stream_read_space(stream) && skips_semicolons && tenon_stream_read(stream, ";") == TENON_MATCH_YES)
         continue;
     const bool follows_markup = state->has_reasoning || state->has_call;
     if (follows_markup && !state->has_text)
-        tenon_reader_drop(reader);
-    if (reader->at < reader->bytes.length)
+        tenon_stream_drop(stream);
+    if (stream->at < stream->bytes.length)
         return true;
-    if (reader->has_ended && !follows_markup)
-        tenon_reader_emit_text(reader);
+    if (stream->has_ended && !follows_markup)
+        tenon_stream_emit_text(stream);
     return false;
 }
 
 static bool choose_part(struct tags_state *state)
 {
-    tenon_reader *reader = &state->reader;
+    tenon_stream *stream = &state->stream;
     if (!read_space_before_part(state))
         return false;
-    const bool may_reason = state->reasoning && !(state->has_reasoning && reader->parsing->exact_answer);
-    tenon_match match = tenon_reader_read(reader, may_reason ? state->reasoning->open : NULL);
+    const bool may_reason = state->reasoning && !(state->has_reasoning && stream->parsing->exact_answer);
+    tenon_match match = tenon_stream_read(stream, may_reason ? state->reasoning->open : NULL);
     if (match != TENON_MATCH_NO)
         return match == TENON_MATCH_YES && move_to(state, BEFORE_REASONING);
     if (state->calls) {
         const tenon_enclosure *enclosure = &state->calls->enclosure;
-        match = tenon_reader_read(reader, enclosure->open);
+        match = tenon_stream_read(stream, enclosure->open);
         if (match == TENON_MATCH_NO && !enclosure->close)
-            match = tenon_reader_peek(reader, "{");
+            match = tenon_stream_peek(stream, "{");
         if (match != TENON_MATCH_NO)
             return match == TENON_MATCH_YES && move_to(state, IN_CALL);
     }
@@ -104,8 +104,8 @@ static bool choose_part(struct tags_state *state)
 
 static bool start_reasoning(struct tags_state *state)
 {
-    const bool has_more = tenon_reader_read_space(&state->reader);
-    tenon_reader_drop(&state->reader);
+    const bool has_more = tenon_stream_read_space(&state->stream);
+    tenon_stream_drop(&state->stream);
     state->has_reasoning = true;
     return has_more && move_to(state, IN_REASONING);
 }
@@ -113,37 +113,37 @@ static bool start_reasoning(struct tags_state *state)
 static bool read_reasoning(struct tags_state *state)
 {
     const char *const markers[] = {state->reasoning->close, NULL};
-    if (!tenon_reader_pass(&state->reader, markers, TENON_PASS_REASONING | TENON_PASS_HOLDING_SPACE))
+    if (!tenon_stream_pass(&state->stream, markers, TENON_PASS_REASONING | TENON_PASS_HOLDING_SPACE))
         return false;
-    tenon_reader_read(&state->reader, markers[0]);
-    tenon_reader_drop(&state->reader);
+    tenon_stream_read(&state->stream, markers[0]);
+    tenon_stream_drop(&state->stream);
     return move_to(state, AFTER_REASONING);
 }
 
 static bool read_gap(struct tags_state *state)
 {
-    if (tenon_reader_read(&state->reader, state->reasoning->gap) == TENON_MATCH_UNDECIDED)
+    if (tenon_stream_read(&state->stream, state->reasoning->gap) == TENON_MATCH_UNDECIDED)
         return false;
-    tenon_reader_drop(&state->reader);
+    tenon_stream_drop(&state->stream);
     return move_to(state, BEFORE_PART);
 }
 
 static bool read_text(struct tags_state *state)
 {
-    const bool may_call = state->calls && !state->reader.parsing->exact_answer;
+    const bool may_call = state->calls && !state->stream.parsing->exact_answer;
     const char *const markers[] = {may_call ? state->calls->enclosure.open : NULL, NULL};
     state->has_text = true;
-    if (!tenon_reader_pass(&state->reader, markers, may_call ? TENON_PASS_HOLDING_SPACE : 0))
+    if (!tenon_stream_pass(&state->stream, markers, may_call ? TENON_PASS_HOLDING_SPACE : 0))
         return false;
-    tenon_reader_read(&state->reader, markers[0]);
+    tenon_stream_read(&state->stream, markers[0]);
     return move_to(state, IN_CALL);
 }
 
 static bool emit_call(struct tags_state *state)
 {
-    tenon_parsing *parsing = state->reader.parsing;
+    tenon_parsing *parsing = state->stream.parsing;
     const tenon_enclosure *enclosure = &state->calls->enclosure;
-    tenon_slice body = tenon_reader_held(&state->reader);
+    tenon_slice body = tenon_stream_held(&state->stream);
     while (tenon_take_after_space(&body, ";"))
         continue;
     tenon_take(&body, enclosure->open);
@@ -160,17 +160,17 @@ static bool emit_call(struct tags_state *state)
 
 static bool read_call(struct tags_state *state)
 {
-    const tenon_extent extent = tenon_reader_read_call(&state->reader, &state->calls->enclosure);
+    const tenon_extent extent = tenon_stream_read_call(&state->stream, &state->calls->enclosure);
     if (extent == TENON_EXTENT_UNDECIDED)
         return false;
     if (extent == TENON_EXTENT_CLOSED && emit_call(state)) {
-        tenon_reader_drop(&state->reader);
+        tenon_stream_drop(&state->stream);
         state->has_call = true;
         return move_to(state, BEFORE_PART);
     }
     if (state->call.arguments.failed)
         return false;
-    tenon_reader_emit_text(&state->reader);
+    tenon_stream_emit_text(&state->stream);
     return move_to(state, IN_TEXT);
 }
 
@@ -195,7 +195,7 @@ static bool step(struct tags_state *state)
 tenon_status tenon_tags_take(void *state, const char *text, uint64_t text_len, tenon_fault *fault)
 {
     struct tags_state *own = state;
-    TENON_TRY(tenon_reader_append(&own->reader, text, text_len, fault));
+    TENON_TRY(tenon_stream_append(&own->stream, text, text_len, fault));
     while (step(own))
         continue;
     return own->call.arguments.failed ? tenon_fail_memory(fault, "a tool call") : TENON_OK;
@@ -205,6 +205,6 @@ tenon_status tenon_tags_finish(void *state, uint32_t is_whole, tenon_fault *faul
 {
     (void)is_whole;
     struct tags_state *own = state;
-    own->reader.has_ended = true;
+    own->stream.has_ended = true;
     return tenon_tags_take(own, "", 0, fault);
 }

@@ -3,7 +3,7 @@
 #ifndef TENON_SDK_ARCH_MARKUP_TAGS_H
 #define TENON_SDK_ARCH_MARKUP_TAGS_H
 
-#include "sdk/arch/markup/reader.h"
+#include "sdk/arch/markup/stream.h"
 
 typedef struct tenon_reasoning_tags {
     const char *open;

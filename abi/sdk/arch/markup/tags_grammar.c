@@ -3,7 +3,7 @@
 
 static void define_calls(const struct tags_state *state, tenon_grammar_writer *writer)
 {
-    const tenon_parsing *parsing = state->reader.parsing;
+    const tenon_parsing *parsing = state->stream.parsing;
     const tenon_call_tags *calls = state->calls;
     writer->gbnf(writer, "call ::=");
     writer->markup(writer, calls->before_name);
@@ -53,7 +53,7 @@ static void write_free_answer(const struct tags_state *state, tenon_grammar_writ
 void tenon_tags_constrain(const void *state, tenon_grammar_writer *writer)
 {
     const struct tags_state *own = state;
-    const tenon_parsing *parsing = own->reader.parsing;
+    const tenon_parsing *parsing = own->stream.parsing;
     if (own->calls)
         define_calls(own, writer);
     writer->gbnf(writer, "root ::=");

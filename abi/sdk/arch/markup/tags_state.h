@@ -12,7 +12,7 @@ struct tags_state {
     bool expects_reasoning;
     enum place place;
     bool has_reasoning, has_text, has_call; /* so far */
-    tenon_reader reader;
+    tenon_stream stream;
     tenon_call call;
 };
 
