@@ -1,4 +1,5 @@
 /* Random weights have no idea of tools, so whatever is right in their replies was enforced. */
+#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -12,27 +13,32 @@
 #define ALARMS "`tools`: [{`name`: `alarm`, `parameters`: " SCHEMA "}, {`name`: `alarm.set`, `parameters`: " SCHEMA "}]"
 #define FORMAT "`response_format`: {`type`: `json_schema`, `json_schema`: {`name`: `a`, `schema`: " SCHEMA "}}"
 
-static void assert_fits(const char *text)
+static bool fits(json_t *value)
 {
     const char *zone = "";
     const char *code = "";
-    const char *note = "";
-    size_t note_length = 0;
-    int hour = 0;
+    json_t *note = NULL;
     json_t *days = NULL;
-    json_t *value = json_loads(text, JSON_ALLOW_NUL, NULL);
-    cr_assert_eq(json_unpack(value, "{s:s, s:i, s:s, s:s%, s:o !}", "zone", &zone, "hour", &hour, "code", &code, "note",
-                             &note, &note_length, "days", &days),
-                 0, "%s", text);
+    int hour = 0;
+    if (json_unpack(value, "{s:s, s:i, s:s, s:o, s:o !}", "zone", &zone, "hour", &hour, "code", &code, "note", &note,
+                    "days", &days) != 0)
+        return false;
     size_t characters = 0;
-    for (size_t i = 0; i < note_length; i++)
-        characters += (note[i] & 0xC0) != 0x80;
-    cr_assert(strcmp(zone, "utc") == 0 || strcmp(zone, "1") == 0, "%s", text);
-    cr_assert(hour >= -3 && hour <= 23 && characters <= 6, "%s", text);
-    cr_assert(strlen(code) == 2 && strspn(code, "0123456789") == 2, "%s", text);
-    cr_assert(json_is_array(days) && json_array_size(days) <= 2, "%s", text);
-    for (size_t i = 0; i < json_array_size(days); i++)
-        cr_assert(json_is_boolean(json_array_get(days, i)), "%s", text);
+    for (size_t i = 0; i < json_string_length(note); i++)
+        characters += (json_string_value(note)[i] & 0xC0) != 0x80;
+    for (size_t i = 0; i < json_array_size(days); i++) {
+        if (!json_is_boolean(json_array_get(days, i)))
+            return false;
+    }
+    return (strcmp(zone, "utc") == 0 || strcmp(zone, "1") == 0) && hour >= -3 && hour <= 23 && strlen(code) == 2 &&
+           strspn(code, "0123456789") == 2 && json_is_string(note) && characters <= 6 && json_is_array(days) &&
+           json_array_size(days) <= 2;
+}
+
+static void assert_fits(const char *text)
+{
+    json_t *value = json_loads(text, JSON_ALLOW_NUL, NULL);
+    cr_assert(fits(value), "%s", text);
     json_decref(value);
 }
 
@@ -75,54 +81,48 @@ static int check_reply(tenon_context *context, const char *members, int seed, co
 static tenon_context *open_tiny(const char *family, const char *jinja, uint32_t sequences)
 {
     tenon_model *model = open_model(folder_with_template(family, jinja));
-    tenon_context *context =
-        open_context(model, (tenon_context_options){.length = 4096, .sequences = sequences});
+    tenon_context *context = open_context(model, (tenon_context_options){.length = 4096, .sequences = sequences});
     tenon_model_free(model);
     return context;
 }
 
 static void check(const char *family, const char *jinja)
 {
+    static const struct {
+        const char *members, *name;
+        int least_calls, most_calls;
+    } cases[] = {
+        {ALARMS ", `tool_choice`: `required`", "alarm", 1, INT_MAX},
+        {ALARMS ", `tool_choice`: {`name`: `alarm.set`}", "alarm.set", 1, 1},
+        {FORMAT, "", 0, 0},
+        {ALARMS ", `parallel_tool_calls`: false, " FORMAT, "alarm", 0, 1},
+    };
     tenon_context *context = open_tiny(family, jinja, 1);
     for (int seed = 1; seed <= 3; seed++) {
-        cr_assert_geq(check_reply(context, ALARMS ", `tool_choice`: `required`", seed, "alarm"), 1);
-        cr_assert_eq(check_reply(context, ALARMS ", `tool_choice`: {`name`: `alarm.set`}", seed, "alarm.set"), 1);
-        cr_assert_eq(check_reply(context, FORMAT, seed, ""), 0);
-        cr_assert_leq(check_reply(context, ALARMS ", `parallel_tool_calls`: false, " FORMAT, seed, "alarm"), 1);
+        for (size_t i = 0; i < TENON_COUNT(cases); i++) {
+            const int calls = check_reply(context, cases[i].members, seed, cases[i].name);
+            cr_assert(calls >= cases[i].least_calls && calls <= cases[i].most_calls);
+        }
     }
     tenon_context_free(context);
 }
 
-Test(forced, llama)
+Test(forced, calls_and_answers_fit_their_schema_on_every_architecture)
 {
-    check("llama3", NULL);
-    check("llama", "{{ messages[0].content }}");
-}
+    static const char *const models[][2] = {
+        {"llama3", NULL},
+        {"qwen3", "{# <think> #}a"},
+        {"qwen35moe", NULL},
+        {"gemma4-e", NULL},
+        {"gptoss", NULL},
 
-Test(forced, llama_with_markup_that_its_vocabulary_lacks)
-{
-    check("llama3", "{# <tool_call> #}a");
-    check("llama", "{# <tool_call><parameter= #}a");
-}
-
-Test(forced, qwen3)
-{
-    check("qwen3", "{# <think> #}a");
-}
-
-Test(forced, qwen35moe)
-{
-    check("qwen35moe", NULL);
-}
-
-Test(forced, gemma4)
-{
-    check("gemma4-e", NULL);
-}
-
-Test(forced, gptoss)
-{
-    check("gptoss", NULL);
+        /* These vocabularies lack the markup. */
+        {"llama", "a"},
+        {"llama3", "{# <tool_call> #}a"},
+        {"llama", "{# <tool_call><parameter= #}a"},
+    };
+    for (size_t i = 0; i < TENON_COUNT(models); i++)
+        check(models[i][0], models[i][1]);
 }
 
 struct racer {
