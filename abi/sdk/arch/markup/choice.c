@@ -1,20 +1,27 @@
 /* Fine-tunes keep an architecture and change its markup, so the file has to tell which it is. */
-#include "sdk/arch/keys.h"
 #include "sdk/arch/markup/tags.h"
 #include "sdk/arch/text.h"
 
 static const tenon_reasoning_tags think = {.open = "<think>", .close = "</think>", .gap = "\n\n"};
 
+static bool key_mentions(const tenon_source *source, const char *key, const char *text)
+{
+    tenon_datum datum;
+    return source->api->get_key(source, key, 0, &datum) && datum.kind == TENON_DATUM_TEXT &&
+           tenon_slice_has((tenon_slice){datum.text, datum.text_len}, text);
+}
+
+static bool has_own_template(const tenon_source *source)
+{
+    tenon_datum datum;
+    return source->api->get_key(source, TENON_KEY_CHAT_TEMPLATE, 0, &datum) && datum.kind == TENON_DATUM_TEXT &&
+           datum.text_len > 0;
+}
+
 static bool templates_mention(const tenon_source *source, const char *text)
 {
-    static const char *const keys[] = {TENON_KEY_CHAT_TEMPLATE, TENON_KEY_CHAT_TEMPLATE ".tool_use"};
-    for (size_t i = 0; i < TENON_COUNT(keys); i++) {
-        tenon_datum datum;
-        if (source->api->get_key(source, keys[i], 0, &datum) && datum.kind == TENON_DATUM_TEXT &&
-            tenon_slice_has((tenon_slice){datum.text, datum.text_len}, text))
-            return true;
-    }
-    return false;
+    const char *key = has_own_template(source) ? TENON_KEY_CHAT_TEMPLATE : TENON_KEY_DEFAULT_TEMPLATE;
+    return key_mentions(source, key, text) || key_mentions(source, TENON_KEY_CHAT_TEMPLATE ".tool_use", text);
 }
 
 static const tenon_call_tags *choose_calls(const tenon_source *source, const tenon_call_tags *usual)
@@ -32,11 +39,14 @@ const tenon_tags *tenon_choose_tags(tenon_source *source, const tenon_call_tags 
     if (!tags)
         return NULL;
     tags->calls = choose_calls(source, usual);
-    const bool is_mentioned = templates_mention(source, think.open) || templates_mention(source, think.close);
+
+    /* A default template is ready for reasoning, so it says nothing about this model. */
+    const bool is_mentioned =
+        has_own_template(source) && (templates_mention(source, think.open) || templates_mention(source, think.close));
     if (is_mentioned || tenon_has_token(source, think.open))
         tags->reasoning = &think;
 
     /* Models that never reason share their vocabulary with those that do. */
-    tags->rarely_reasons = !is_mentioned && tenon_has_key(source, TENON_KEY_CHAT_TEMPLATE);
+    tags->rarely_reasons = !is_mentioned && has_own_template(source);
     return tags;
 }

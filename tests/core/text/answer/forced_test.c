@@ -10,7 +10,8 @@
     "`properties`: {`zone`: {`enum`: [`utc`, `1`]}, `hour`: {`type`: `integer`, `minimum`: -3, `maximum`: 23},"        \
     "`code`: {`type`: `string`, `pattern`: `^[0-9]{2}$`}, `note`: {`type`: `string`, `maxLength`: 6},"                 \
     "`days`: {`type`: `array`, `items`: {`type`: `boolean`}, `maxItems`: 2}}}"
-#define ALARMS "`tools`: [{`name`: `alarm`, `parameters`: " SCHEMA "}, {`name`: `alarm.set`, `parameters`: " SCHEMA "}]"
+#define ALARM(name, strict) "{`name`: `" name "`, `strict`: " strict ", `parameters`: " SCHEMA "}"
+#define ALARMS "`tools`: [" ALARM("alarm", "false") ", " ALARM("alarm.set", "false") "]"
 #define FORMAT "`response_format`: {`type`: `json_schema`, `json_schema`: {`name`: `a`, `schema`: " SCHEMA "}}"
 
 static bool fits(json_t *value)
@@ -80,7 +81,11 @@ static int check_reply(tenon_context *context, const char *members, int seed, co
 
 static tenon_context *open_tiny(const char *family, const char *jinja, uint32_t sequences)
 {
-    tenon_model *model = open_model(folder_with_template(family, jinja));
+    const tenon_model_options options = {.size = sizeof options, .device = "cpu", .threads = 1};
+    tenon_runtime *runtime = open_runtime(NULL);
+    tenon_model *model = NULL;
+    ASSERT_OK(tenon_model_open(runtime, folder_with_template(family, jinja), &options, &model, &error));
+    tenon_runtime_free(runtime);
     tenon_context *context = open_context(model, (tenon_context_options){.length = 4096, .sequences = sequences});
     tenon_model_free(model);
     return context;
@@ -95,7 +100,7 @@ static void check(const char *family, const char *jinja)
         {ALARMS ", `tool_choice`: `required`", "alarm", 1, INT_MAX},
         {ALARMS ", `tool_choice`: {`name`: `alarm.set`}", "alarm.set", 1, 1},
         {FORMAT, "", 0, 0},
-        {ALARMS ", `parallel_tool_calls`: false, " FORMAT, "alarm", 0, 1},
+        {"`tools`: [" ALARM("alarm", "true") "], `parallel_tool_calls`: false, " FORMAT, "alarm", 0, 1},
     };
     tenon_context *context = open_tiny(family, jinja, 1);
     for (int seed = 1; seed <= 3; seed++) {

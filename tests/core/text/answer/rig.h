@@ -18,7 +18,7 @@
 
 const char *quoted(const char *text);
 
-/* A copy of a folder in tests/models with this chat template, or the folder itself for NULL. */
+/* A copy of a folder in tests/models with this chat template, or with none for "". For NULL, the folder itself. */
 const char *folder_with_template(const char *family, const char *jinja);
 
 const struct chat *open_folder(const char *folder);

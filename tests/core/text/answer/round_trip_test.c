@@ -1,4 +1,4 @@
-/* A turn that a published template renders parses back to that turn. */
+/* A turn that a template renders parses back to that turn. */
 #include <string.h>
 
 #include "core/text/answer/rig.h"
@@ -23,10 +23,11 @@ static const char *rendered(const struct chat *chat, const char *members)
     return text;
 }
 
+/* With no `file`, the template is the plugin's own. */
 static void check(const char *family, const char *file, bool shows_reasoning, bool has_several_calls)
 {
-    const char *path = extra_fixture(format_text("public/templates/%s.jinja", file));
-    const struct chat *chat = open_chat(family, read_whole_file(path, NULL));
+    const char *path = file ? extra_fixture(format_text("public/templates/%s.jinja", file)) : NULL;
+    const struct chat *chat = open_chat(family, path ? read_whole_file(path, NULL) : "");
     const char *prompt = rendered(chat, SETTINGS);
     const char *whole =
         rendered(chat, format_text(SETTINGS ", `add_generation_prompt`: false, `messages`: [" QUESTION ", {`role`: "
@@ -51,6 +52,15 @@ static void check(const char *family, const char *file, bool shows_reasoning, bo
     const struct played forced = play(script);
     cr_assert_not(forced.is_forbidden, "%s", script.reply);
     cr_assert_str_eq(forced.transcript, format_text("%s[call note]{`text`: `a`}", shows_reasoning ? "[think]so" : ""));
+}
+
+Test(round_trip, default_templates)
+{
+    check("llama3", NULL, false, false);
+    check("qwen3", NULL, true, true);
+    check("qwen35moe", NULL, true, true);
+    check("gemma4-e", NULL, true, true);
+    check("gptoss", NULL, true, false);
 }
 
 Test(round_trip, llama_3)
