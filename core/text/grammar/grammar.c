@@ -47,6 +47,7 @@ static tenon_status build(struct grammar *grammar, const char *gbnf, size_t leng
     TENON_TRY(matcher->terms.status);
     alphabet_make(&matcher->alphabet, &matcher->terms, NOTHING);
     list_named_tokens(matcher);
+    matcher->walked_tokens = terms_allocate(&matcher->terms, matcher->index->words, SLICE_COUNT * sizeof(uint64_t));
     grammar->position = (struct position){start, start, {0}};
     grammar->own_terms = grammar->live_terms = matcher->terms.count;
     return matcher->terms.status;
@@ -77,6 +78,7 @@ void grammar_free(struct grammar *grammar)
     alphabet_free(&grammar->matcher.alphabet);
     memo_free(&grammar->matcher.is_named);
     tenon_bytes_free(&grammar->matcher.named);
+    tenon_free(grammar->matcher.walked_tokens);
     tenon_free(grammar);
 }
 
@@ -89,6 +91,7 @@ static struct terms *start_call(struct grammar *grammar, tenon_fault *fault)
         term_id *const roots[] = {&grammar->position.by_characters, &grammar->position.by_tokens};
         terms_collect(terms, grammar->own_terms, roots, TENON_COUNT(roots));
         grammar->live_terms = terms->count;
+        memset(grammar->matcher.walked_terms, 0, sizeof grammar->matcher.walked_terms);
         for (size_t i = 0; i < KEPT_MASKS; i++)
             grammar->masks[i].last_use = 0;
     }

@@ -3,54 +3,67 @@
 
 #include "text/grammar/matcher.h"
 
-#define MOST_FRONT_TERMS 16
+#define MOST_FRONT_PAIRS 16
 #define UNEVEN (-1)
+
+/* Where one text leads from two terms. The tokens that the first allows are known. */
+struct pair {
+    term_id known, wanted;
+};
 
 /* Where all texts of one length lead. */
 struct front {
-    term_id terms[MOST_FRONT_TERMS];
+    struct pair pairs[MOST_FRONT_PAIRS];
     uint32_t count;
-    bool has_dead_end;
+    bool has_dead_end; /* a text that only the known term takes */
 };
 
-/* False if the front is full, or has both kinds of outcome. */
-static bool add_to_front(struct front *front, term_id term)
+/* False if the front is full, or the terms differ in more than the length of their texts. */
+static bool add_to_front(struct front *front, struct pair pair)
 {
-    if (term == NOTHING) {
+    if (pair.known == NOTHING)
+        return pair.wanted == NOTHING;
+    if (pair.wanted == NOTHING) {
         front->has_dead_end = true;
         return front->count == 0;
     }
-    for (uint32_t i = 0; i < front->count; i++)
-        if (front->terms[i] == term)
+    for (uint32_t i = front->count; i-- > 0;)
+        if (front->pairs[i].known == pair.known && front->pairs[i].wanted == pair.wanted)
             return true;
-    if (front->count == MOST_FRONT_TERMS || front->has_dead_end)
+    if (front->count == MOST_FRONT_PAIRS || front->has_dead_end)
         return false;
-    front->terms[front->count++] = term;
+    front->pairs[front->count++] = pair;
     return true;
 }
 
-static bool advance_front(struct matcher *matcher, term_id term, uint32_t slice, struct front *next)
+static bool advance_front(struct matcher *matcher, struct pair pair, uint32_t slice, struct front *next)
 {
+    struct terms *terms = &matcher->terms;
     const struct alphabet *alphabet = &matcher->alphabet;
-    for (const struct range *range = slice_characters[slice]; range->high != 0; range++)
-        for (uint32_t class = alphabet_class(alphabet, range->low); alphabet->firsts[class] <= range->high; class += 1)
-            if (!add_to_front(next, term_derive(&matcher->terms, term, alphabet->firsts[class])))
+    for (const struct range *range = slice_characters[slice]; range->high != 0; range++) {
+        const uint32_t *symbol = &alphabet->firsts[alphabet_class(alphabet, range->low)];
+        for (; *symbol <= range->high; symbol++) {
+            const term_id known = pair.known == ANYTHING ? ANYTHING : term_derive(terms, pair.known, *symbol);
+            if (!add_to_front(next, (struct pair){known, term_derive(terms, pair.wanted, *symbol)}))
                 return false;
+        }
+    }
     return true;
 }
 
-/* The length up to which `term` takes every text of a slice's characters, and beyond which none; or UNEVEN. */
-static int find_reach(struct matcher *matcher, term_id term, uint32_t slice)
+/* The length up to which both terms take the same texts of a slice's characters, and beyond which the wanted one takes
+ * none; or UNEVEN. */
+static int find_reach(struct matcher *matcher, struct pair pair, uint32_t slice)
 {
-    struct front front = {.terms = {term}, .count = 1};
+    struct front front = {.pairs = {pair}, .count = 1};
     for (int length = 0; length < MOST_SLICE_CHARACTERS; length++) {
         struct front next = {0};
         for (uint32_t i = 0; i < front.count; i++)
-            if (!advance_front(matcher, front.terms[i], slice, &next))
+            if (!advance_front(matcher, front.pairs[i], slice, &next))
                 return UNEVEN;
         if (next.has_dead_end)
             return length;
-        if (memcmp(next.terms, front.terms, sizeof next.terms) == 0)
+        if (memcmp(next.pairs, front.pairs, sizeof next.pairs) == 0)
             break;
         front = next;
     }
@@ -90,25 +103,41 @@ static void walk_trie(struct matcher *matcher, term_id start, const tenon_bytes 
     }
 }
 
-static void add_common(uint64_t *bits, const uint64_t *first, const uint64_t *second, uint32_t words)
+static void add_common(uint64_t *restrict bits, const uint64_t *first, const uint64_t *second, uint32_t words)
 {
     for (uint32_t word = 0; word < words; word++)
         bits[word] |= first[word] & second[word];
 }
 
+/* Within a counted repeat every step has a new term, but one that differs from the last only in how far it reaches. */
+static void allow_slice(struct matcher *matcher, term_id term, uint32_t slice, uint64_t *bits)
+{
+    const struct token_index *index = matcher->index;
+    uint64_t *walked = matcher->walked_tokens + (size_t)slice * index->words;
+    const uint64_t *known = index->in_slice[slice];
+    int reach = find_reach(matcher, (struct pair){ANYTHING, term}, slice);
+    if (reach == UNEVEN) {
+        known = walked;
+        reach = find_reach(matcher, (struct pair){matcher->walked_terms[slice], term}, slice);
+    }
+    if (reach == UNEVEN) {
+        memset(walked, 0, index->words * sizeof *walked);
+        walk_trie(matcher, term, &index->tries[slice], walked);
+        matcher->walked_terms[slice] = matcher->terms.status == TENON_OK ? term : NOTHING;
+        reach = MOST_SLICE_CHARACTERS;
+    }
+    if (reach > 0)
+        add_common(bits, known, index->no_longer_than[reach], index->words);
+}
+
 static void allow_by_characters(struct matcher *matcher, term_id term, uint64_t *bits)
 {
     const struct token_index *index = matcher->index;
-    const int widest_reach = find_reach(matcher, term, WIDEST_SLICE);
-    if (widest_reach != UNEVEN)
-        memcpy(bits, index->no_longer_than[widest_reach], index->words * sizeof *bits);
-    for (uint32_t slice = 0; widest_reach == UNEVEN && slice < SLICE_COUNT; slice++) {
-        const int reach = find_reach(matcher, term, slice);
-        if (reach == UNEVEN)
-            walk_trie(matcher, term, &index->tries[slice], bits);
-        else if (reach > 0)
-            add_common(bits, index->in_slice[slice], index->no_longer_than[reach], index->words);
-    }
+    const int reach = find_reach(matcher, (struct pair){ANYTHING, term}, WIDEST_SLICE);
+    if (reach != UNEVEN)
+        memcpy(bits, index->no_longer_than[reach], index->words * sizeof *bits);
+    for (uint32_t slice = 0; reach == UNEVEN && slice < SLICE_COUNT; slice++)
+        allow_slice(matcher, term, slice, bits);
     walk_trie(matcher, term, &index->tries[SLICE_COUNT], bits);
 }
 

@@ -15,6 +15,10 @@ struct matcher {
     struct alphabet alphabet;
     struct memo is_named; /* by the token's symbol */
     tenon_bytes named;    /* of int32_t */
+
+    /* For each slice, the term for which its trie was last walked, or NOTHING; and the set of tokens that this gave. */
+    term_id walked_terms[SLICE_COUNT];
+    uint64_t *walked_tokens;
 };
 
 /* What may still come. A token matches as characters or as a whole, and between characters the two terms are one. */
