@@ -172,18 +172,15 @@ static void suggest_cache_type(tenon_bytes *text, struct fitter fitter)
     }
 }
 
-static bool step_tokens_fit(struct fitter *fitter, uint32_t step_tokens)
-{
-    fitter->capacity.step_tokens = step_tokens;
-    return arrange_as_needed(fitter);
-}
-
 static void suggest_step_tokens(tenon_bytes *text, struct fitter fitter)
 {
-    const uint32_t most = fitter.capacity.step_tokens;
-    if (most > LEAST_SUGGESTED_STEP && attempt_largest(&fitter, LEAST_SUGGESTED_STEP, most, step_tokens_fit)) {
-        begin_suggestion(text);
-        tenon_bytes_print(text, "steps of %u tokens", fitter.capacity.step_tokens);
+    while (fitter.capacity.step_tokens > LEAST_SUGGESTED_STEP) {
+        fitter.capacity.step_tokens = (uint32_t)tenon_max(fitter.capacity.step_tokens / 4, LEAST_SUGGESTED_STEP);
+        if (arrange_as_needed(&fitter)) {
+            begin_suggestion(text);
+            tenon_bytes_print(text, "steps of %u tokens", fitter.capacity.step_tokens);
+            return;
+        }
     }
 }
 
@@ -219,6 +216,10 @@ static void suggest_split(tenon_bytes *text, struct fitter fitter)
         tenon_bytes_print(text, "%s%u", separator, fitter.arrangement.layers[d]);
         separator = ",";
     }
+
+    /* A search by these shares alone might miss the count: more layers can fit where fewer don't, as layers differ. */
+    if (fitter.wishes.device_layers == OPEN_COUNT)
+        tenon_bytes_print(text, " with %u layers off the host", layers_off_host(&fitter));
 }
 
 static void suggest(tenon_bytes *text, const struct fitter *fitter)

@@ -92,10 +92,27 @@ static bool pack_layers(struct fitter *fitter, uint32_t least, uint32_t most)
     return layers_off_host(fitter) >= least;
 }
 
+/* Packing takes many attempts, and cannot help if the latest plan's layers exceed all the devices together. */
+static bool is_worth_packing(const struct fitter *fitter)
+{
+    if (!is_split_open(fitter) || fitter->status != TENON_OK)
+        return false;
+    uint64_t needed = 0;
+    uint64_t room = 0;
+    for (uint32_t d = 0; d < fitter->wishes.device_count; d++) {
+        if (d == host_of(fitter))
+            continue;
+        const struct demand demand = room_demand(fitter->plan, fitter->network, d);
+        needed = tenon_sum(needed, tenon_sum(demand.owned, demand.state));
+        room = tenon_sum(room, fitter->rooms[d].bytes);
+    }
+    return needed <= room;
+}
+
 static bool place_wished_layers(struct fitter *fitter)
 {
     const uint32_t count = wished_layers(fitter);
-    return share_layers(fitter, count) || (is_split_open(fitter) && pack_layers(fitter, count, count));
+    return share_layers(fitter, count) || (is_worth_packing(fitter) && pack_layers(fitter, count, count));
 }
 
 static bool keep_experts_of(struct fitter *fitter, uint32_t last_layers)

@@ -10,8 +10,10 @@
 
 #define DEVICE_COUNT 3
 #define HOST 2
+#define LARGE_TRIALS 100
+#define SMALL_TRIALS 40
 
-enum change { LENGTH, SEQUENCES, CACHE, STEP, LAYERS, EXPERTS, SPLIT, CHANGE_COUNT };
+enum change { LENGTH, SEQUENCES, CACHE, STEP, SPLIT, LAYERS, EXPERTS, CHANGE_COUNT };
 
 static const char *const suggestions[CHANGE_COUNT] = {
     [LENGTH] = "a context of ", [SEQUENCES] = " sequence",     [CACHE] = "a cache of type q8_0", [STEP] = "steps of ",
@@ -147,6 +149,8 @@ static enum change follow(const char *suggestion, struct order *order, float *sp
         split[0] = (float)number;
         split[1] = strtof(rest + 1, NULL);
         order->model.split = split;
+        if (strstr(suggestion, suggestions[LAYERS]))
+            order->model.device_layers = (uint32_t)(split[0] + split[1]);
     }
     return change;
 }
@@ -185,17 +189,11 @@ static void run_trial(const struct trial *trial, struct tally *tally)
     tenon_error_free(error);
 }
 
-static uint64_t trial_count(uint64_t usual)
-{
-    const char *factor = getenv("TENON_TRIALS");
-    return usual * (factor ? strtoull(factor, NULL, 10) : 1);
-}
-
 Test(refusals, of_a_large_model)
 {
     const char *path = write_large_model().path;
     struct tally tally = {0};
-    for (uint64_t number = 0; number < trial_count(100); number++) {
+    for (uint64_t number = 0; number < LARGE_TRIALS; number++) {
         uint64_t seed = number;
         struct trial trial = {.order.path = path};
         draw_machine(&trial, 1500 * MIB, &seed);
@@ -213,7 +211,7 @@ Test(refusals, of_every_architecture_with_the_plans_carried_out)
         connect_remote("", PLENTY);
         const json_t *roomy = plan_of(&(struct order){family_file(families[f]), .context.length = 128});
         struct tally tally = {0};
-        for (uint64_t number = 0; number < trial_count(40); number++) {
+        for (uint64_t number = 0; number < SMALL_TRIALS; number++) {
             uint64_t seed = number * FAMILY_COUNT + (uint64_t)f;
             struct trial trial = {.order.path = family_file(families[f]), .allocates = true};
             draw_machine(&trial, on_device(roomy, "remote:0", "total"), &seed);
