@@ -10,7 +10,8 @@
 #define MOST_DEPTH 64
 #define MOST_VISITS 4096
 
-enum fit { WRONG_TYPE, RIGHT_TYPE, RIGHT_VALUE };
+/* The last is for a schema that says nothing about the argument. */
+enum fit { WRONG_TYPE, RIGHT_TYPE, RIGHT_VALUE, UNMENTIONED };
 
 struct trial {
     const json_t *root;
@@ -96,10 +97,10 @@ static const json_t *resolve(const json_t *root, const char *reference)
 /* `schema` is that of the argument, or if `is_outer` that of the object that it is in. */
 static enum fit fit_schema(struct trial *trial, const json_t *schema, bool is_outer, int depth)
 {
-    if (json_is_false(schema))
-        return WRONG_TYPE;
+    if (json_is_boolean(schema))
+        return json_is_true(schema) ? RIGHT_VALUE : WRONG_TYPE;
     if (!json_is_object(schema) || depth == MOST_DEPTH || ++trial->visits > MOST_VISITS)
-        return RIGHT_VALUE;
+        return UNMENTIONED;
     const struct argument *argument = trial->argument;
     const json_t *member = json_object_getn(json_object_get(schema, "properties"), argument->key, argument->key_length);
     if (!member)
@@ -113,9 +114,12 @@ static enum fit fit_schema(struct trial *trial, const json_t *schema, bool is_ou
         fit = tenon_min(fit, fit_schema(trial, json_array_get(all, i), is_outer, depth + 1));
 
     const json_t *any = json_object_get(schema, json_object_get(schema, "anyOf") ? "anyOf" : "oneOf");
-    uint64_t best = json_array_size(any) > 0 ? WRONG_TYPE : RIGHT_VALUE;
-    for (size_t i = 0; i < json_array_size(any); i++)
-        best = tenon_max(best, fit_schema(trial, json_array_get(any, i), is_outer, depth + 1));
+    enum fit best = UNMENTIONED;
+    for (size_t i = 0; i < json_array_size(any); i++) {
+        const enum fit branch = fit_schema(trial, json_array_get(any, i), is_outer, depth + 1);
+        if (branch != UNMENTIONED && (best == UNMENTIONED || branch > best))
+            best = branch;
+    }
     return (enum fit)tenon_min(fit, best);
 }
 

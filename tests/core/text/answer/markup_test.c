@@ -318,3 +318,11 @@ Test(markup, the_schema_types_a_bare_value)
                     format_text("[call note]{`a`: %s}", cases[i][2]), cases[i][0]);
     }
 }
+
+Test(markup, a_value_is_typed_by_the_alternative_that_has_its_key)
+{
+    const char *tools = "`tools`: [{`name`: `note`, `parameters`: {`anyOf`: ["
+                        "{`properties`: {`a`: {`type`: `string`}}}, {`properties`: {`b`: {`type`: `integer`}}}]}}]";
+    cr_assert_str_eq(heard("qwen35moe", NULL, tools, NOTE_XML(PARAMETER("a", "1"))), "[call note]{`a`: `1`}");
+    cr_assert_str_eq(heard("qwen35moe", NULL, tools, NOTE_XML(PARAMETER("b", "1"))), "[call note]{`b`: 1}");
+}
