@@ -58,6 +58,26 @@ static void emit_reasoning(tenon_parsing *parsing, const char *text, uint64_t le
     hand_over(pieces, TENON_EVENT_REASONING, make_valid(pieces, text, length), "");
 }
 
+/* On one line and spaced alike, whichever markup it came from. Numbers and strings stay as they were written. */
+static const tenon_bytes *respace_json(struct pieces *pieces, const tenon_bytes *json)
+{
+    tenon_bytes *spaced = &pieces->ready;
+    bool is_quoted = false;
+    tenon_bytes_truncate(spaced, 0);
+    for (size_t at = 0; at < json->length; at++) {
+        const char byte = json->data[at];
+        if (is_quoted && byte == '\\')
+            tenon_bytes_append(spaced, &json->data[at++], 1);
+        else if (byte == '"')
+            is_quoted = !is_quoted;
+        if (is_quoted || (unsigned char)byte > ' ')
+            tenon_bytes_append(spaced, &json->data[at], 1);
+        if (!is_quoted && (byte == ',' || byte == ':'))
+            tenon_bytes_append_string(spaced, " ");
+    }
+    return spaced;
+}
+
 static void emit_call(tenon_parsing *parsing, uint64_t tool, const char *arguments, uint64_t length)
 {
     struct pieces *pieces = (struct pieces *)parsing;
@@ -69,7 +89,8 @@ static void emit_call(tenon_parsing *parsing, uint64_t tool, const char *argumen
         return;
     }
     pieces_release(pieces);
-    hand_over(pieces, TENON_EVENT_TOOL_CALL, make_valid(pieces, arguments, length), pieces->tools.names[tool]);
+    const tenon_bytes *json = respace_json(pieces, make_valid(pieces, arguments, length));
+    hand_over(pieces, TENON_EVENT_TOOL_CALL, json, pieces->tools.names[tool]);
     pieces->has_call = true;
     if (pieces->tools.single_call)
         pieces->finish = TENON_FINISH_TOOL_CALLS;

@@ -27,9 +27,11 @@ static const struct sample json_samples[] = {
     {"Wait.\n" CLOCK_JSON "\n" CLOCK_JSON "\n", "[text]Wait.[call clock]{}[call clock]{}"},
     {"a " CLOCK_JSON " b", "[text]a[call clock]{}[text] b"},
     {"<tool_call>{`arguments`:{`text`:`</tool_call>\\`\\\\`},`name`:`note`}</tool_call>",
-     "[call note]{`text`:`</tool_call>\\`\\\\`}"},
+     "[call note]{`text`: `</tool_call>\\`\\\\`}"},
     {"<tool_call>{`name`: `note`, `arguments`: {`text`: `\\ud83d\\ude00 \xC3\xA9`, `count`: -1.5e+3}}</tool_call>",
      "[call note]{`text`: `\\ud83d\\ude00 \xC3\xA9`, `count`: -1.5e+3}"},
+    {"<tool_call>{`name`: `note`, `arguments`: {\n\t`text` :`a,b:  c`,`count`:1.0\n}}</tool_call>",
+     "[call note]{`text`: `a,b:  c`, `count`: 1.0}"},
     {"a\n<tool_call>\n{`name`: `clock`, `arguments`: {}}\n", NULL},
     {"<tool_call>{`name`: `other`, `arguments`: {}}</tool_call>", NULL},
     {"<tool_call>{`name`: `clock`, `arguments`: []}</tool_call>", NULL},
@@ -95,7 +97,7 @@ static const struct sample gemma_samples[] = {
 static const struct sample harmony_samples[] = {
     {ANALYSIS "<|channel|>final<|message|> it is\n", "[think]so[text] it is\n"},
     {ANALYSIS "<|channel|>commentary to=functions.note <|constrain|>json<|message|>{`text`:`<|end|>`}",
-     "[think]so[call note]{`text`:`<|end|>`}"},
+     "[think]so[call note]{`text`: `<|end|>`}"},
     {" to=functions.clock<|channel|>commentary json<|message|>{}\n", "[call clock]{}"},
     {"<|channel|>commentary<|message|>Wait.<|end|><|start|>assistant<|channel|>commentary to=functions.clock"
      "<|constrain|>json<|message|>{}<|end|><|start|>assistant to=functions.clock<|message|>{}",
