@@ -84,7 +84,7 @@ void tenon_rename_tensors(tenon_source *source, const tenon_rename *rules, size_
 
     for (uint64_t i = 0; i < count && !tenon_failed(source); i++) {
         const char *name = source->api->tensor_name(source, i);
-        struct captures captures;
+        struct captures captures = {0};
         const tenon_rename *rule = rules;
         while (rule < rules + rule_count && !matches(rule->from, name, &captures))
             rule++;

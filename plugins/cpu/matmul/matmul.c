@@ -14,6 +14,10 @@
 /* Below this, turning the rows of a type with a large codebook into a panel costs more than it saves. */
 #define FEWEST_FOR_CODEBOOK_TILES 12U
 
+/* A worker takes as many neighbouring panels at once as it has sums for. One vector then reads the gate and the up
+ * in long streams (panel by panel, they ran at half the speed), and a batch stores several lines of each result. */
+#define SUM_SLOTS (4U * BATCH_VECTORS)
+
 /* Offsets into the scratch: the team's part, then a part for each worker. */
 struct scratch_plan {
     uint64_t team_rounded[FAMILY_COUNT];
@@ -104,7 +108,7 @@ static struct scratch_plan plan_scratch(const struct matmul_kernels *kernels, co
         if (matrix->layout == LAYOUT_AS_STORED)
             decoded_bytes = tenon_max(decoded_bytes, stored_scratch_bytes(matrix->type));
     }
-    plan.own_sums = reserve(&plan.own_bytes, sizeof(struct panel_sums) * 2 * BATCH_VECTORS);
+    plan.own_sums = reserve(&plan.own_bytes, sizeof(struct panel_sums) * 2 * SUM_SLOTS);
     plan.own_schedule = reserve(&plan.own_bytes, schedule_bytes(matmul, rows));
     plan.own_decoded = reserve(&plan.own_bytes, decoded_bytes);
     return plan;
@@ -149,7 +153,7 @@ static void prepare(struct run *run, const struct worker *worker, const struct m
         .schedule = schedule_make(matmul, rows, own + plan.own_schedule),
         .vector_count = (uint32_t)count_vectors(matmul, rows),
         .sums = (struct panel_sums *)(own + plan.own_sums),
-        .up_sums = (struct panel_sums *)(own + plan.own_sums) + BATCH_VECTORS,
+        .up_sums = (struct panel_sums *)(own + plan.own_sums) + SUM_SLOTS,
         .decoded = (float *)(own + plan.own_decoded),
     };
     for (uint32_t i = 0; i < matmul->product_count; i++)
@@ -217,9 +221,9 @@ static uint32_t rows_in_panel(const struct matrix *matrix, size_t panel)
 }
 
 /* Sets `sums` to the product and its bias. */
-static void compute_panel(const struct run *run, const struct part *part, const struct visit *visit, size_t panel,
-                          struct panel_sums *sums)
+static void compute_panel(const struct run *run, const struct part *part, size_t panel, struct panel_sums *sums)
 {
+    const struct visit *visit = run->visit;
     const struct product *product = part->product;
     const struct matrix *matrix = &product->matrix;
     const uint32_t rows = rows_in_panel(matrix, panel);
@@ -254,25 +258,51 @@ SPECIALISED void store_rows(const struct product *product, size_t at, float *res
     memcpy(product->result + at, sums, rows * sizeof(float));
 }
 
-static void run_unit(const struct run *run, const struct part *part, const struct visit *visit, size_t panel)
+static void store_results(const struct run *run, const struct product *product, size_t first, size_t panels)
 {
-    const struct product *product = part->product;
-    const struct gating *gating = &run->matmul->gating;
-    compute_panel(run, part, visit, panel, run->sums);
-    if (gating->combine) {
-        compute_panel(run, &run->parts[1], visit, panel, run->up_sums);
-        gating->combine(gating->parameters, (float *)run->sums, (float *)run->up_sums, visit->count * PANEL_ROWS);
-    }
-
-    const uint32_t rows = rows_in_panel(&product->matrix, panel);
+    const struct visit *visit = run->visit;
     for (uint32_t member = 0; member < visit->count; member++) {
         const size_t result = run->schedule.results[visit->first + member];
-        const size_t at = result * product->matrix.outputs + panel * PANEL_ROWS;
-        if (rows == PANEL_ROWS) /* a known length becomes vector code */
-            store_rows(product, at, run->sums[member].rows, PANEL_ROWS);
-        else
-            store_rows(product, at, run->sums[member].rows, rows);
+        for (size_t i = 0; i < panels; i++) {
+            const uint32_t rows = rows_in_panel(&product->matrix, first + i);
+            const size_t at = result * product->matrix.outputs + (first + i) * PANEL_ROWS;
+            float *sums = run->sums[i * visit->count + member].rows;
+            if (rows == PANEL_ROWS) /* a known length becomes vector code */
+                store_rows(product, at, sums, PANEL_ROWS);
+            else
+                store_rows(product, at, sums, rows);
+        }
     }
+}
+
+static void run_panels(const struct run *run, const struct part *part, size_t first, size_t panels)
+{
+    const struct gating *gating = &run->matmul->gating;
+    const uint32_t count = run->visit->count;
+    for (size_t i = 0; i < panels; i++)
+        compute_panel(run, part, first + i, run->sums + i * count);
+    if (gating->combine) {
+        for (size_t i = 0; i < panels; i++)
+            compute_panel(run, &run->parts[1], first + i, run->up_sums + i * count);
+        const uint32_t numbers = (uint32_t)panels * count * PANEL_ROWS;
+        gating->combine(gating->parameters, (float *)run->sums, (float *)run->up_sums, numbers);
+    }
+    store_results(run, part->product, first, panels);
+}
+
+/* Does some of the units from `first` to `end`, and says how many. A visit has `visit_units` of them. */
+static uint64_t run_units(struct run *run, uint64_t visit_units, uint64_t first, uint64_t end)
+{
+    const struct visit *visit = &run->schedule.visits[first / visit_units];
+    if (visit != run->visit)
+        begin_visit(run, visit);
+    const struct part *part = run->parts;
+    uint64_t panel = first % visit_units;
+    for (; panel >= part->panels; part++)
+        panel -= part->panels;
+    const uint64_t panels = tenon_min(tenon_min(end - first, part->panels - panel), SUM_SLOTS / visit->count);
+    run_panels(run, part, panel, panels);
+    return panels;
 }
 
 void matmul_run(const struct worker *worker, const struct matmul *matmul, uint32_t rows)
@@ -287,15 +317,7 @@ void matmul_run(const struct worker *worker, const struct matmul *matmul, uint32
 
     struct share share = {.total = panels * run.schedule.visit_count};
     while (share_claim(worker, &share)) {
-        for (uint64_t unit = share.first; unit < share.end; unit++) {
-            const struct part *part = run.parts;
-            uint64_t panel = unit % panels;
-            for (; panel >= part->panels; part++)
-                panel -= part->panels;
-            const struct visit *visit = &run.schedule.visits[unit / panels];
-            if (visit != run.visit)
-                begin_visit(&run, visit);
-            run_unit(&run, part, visit, panel);
-        }
+        for (uint64_t unit = share.first; unit < share.end;)
+            unit += run_units(&run, panels, unit, share.end);
     }
 }

@@ -4,9 +4,9 @@
 
 #include "matmul/kernels.h"
 
-/* How many bytes ahead a stream of weights is fetched. On a Zen core 2048 ran 8% faster than 1024 and 45% faster than
- * no prefetch at all; 4096, or several streams at once, gained little more. */
-#define STREAM_AHEAD 2048U
+/* How many bytes ahead a stream of weights is fetched. Two Zen 4 cores read 48 GB/s so, and 40 when they fetched into
+ * the first-level cache or from 3072 bytes ahead. With no prefetch they do as well, but a Zen 1 core loses a third. */
+#define STREAM_AHEAD 1024U
 
 SPECIALISED size_t chunk_bytes(const struct format *format)
 {
@@ -39,12 +39,23 @@ SPECIALISED void prefetch(const unsigned char *weights, size_t bytes, size_t dis
         __builtin_prefetch(weights + distance + offset);
 }
 
+/* Asks for what a stream will reach next, for the second-level cache. */
+SPECIALISED void prefetch_stream(const unsigned char *weights, size_t bytes)
+{
+    UNROLLED
+    for (size_t offset = 0; offset < bytes; offset += LINE_BYTES)
+        __builtin_prefetch(weights + STREAM_AHEAD + offset, 0, 2);
+}
+
 /* One vector reads the weights as a stream. A tile of them has time to fetch the whole of the next chunk. */
 SPECIALISED void prefetch_for_slice(const struct format *format, const unsigned char *chunk, size_t slice,
                                     size_t vectors)
 {
     const size_t share = chunk_bytes(format) / CHUNK_SLICES;
-    prefetch(chunk + slice * share, share, vectors == 1 ? STREAM_AHEAD : chunk_bytes(format));
+    if (vectors == 1)
+        prefetch_stream(chunk + slice * share, share);
+    else
+        prefetch(chunk + slice * share, share, chunk_bytes(format));
 }
 
 /* Asks for a slice's share of the activations that follow a tile's `bytes` of them. With rows of 8192 a batch outgrows
