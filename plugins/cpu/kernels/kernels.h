@@ -112,7 +112,8 @@ struct convolution {
     const float *taps;        /* [tap_count, channels] */
     size_t tap_count;
     size_t channels;
-    const float *upcoming; /* as many floats as there are channels are fetched from here into the cache */
+    const float *upcoming_row; /* the same channels of these two are fetched into the cache */
+    const float *upcoming_result;
 };
 
 /* The delta rule works on strips of its matrix, of up to this many columns: few enough to stay in L1. */
@@ -134,9 +135,10 @@ struct delta_sweep {
     const struct delta_token *tokens;
     const float *queries; /* [token_count, depth] */
     const float *keys;
-    const float *values; /* a token's lie `stride` floats after the last one's, and so do the results */
+    const float *values;
     float *results;
-    size_t stride;
+    size_t value_stride; /* from one token to the next, in floats */
+    size_t result_stride;
     size_t token_count; /* at least 1 */
     size_t depth;
     size_t width;

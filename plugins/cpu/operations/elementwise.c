@@ -94,7 +94,7 @@ const struct operation elementwise_operations[] = {
     {.name = "scale/1", .takes = {TAKES_FLOATS}, .attributes = {"factor"}, .in_place = true, .run_rows = run_scale},
     {.name = "softplus/1", .takes = {TAKES_FLOATS}, .in_place = true, .run_rows = run_softplus},
     {.name = "sigmoid/1", ACTIVATION(ACTIVATION_SIGMOID)},
-    {.name = "silu/1", ACTIVATION(ACTIVATION_SILU)},
+    {.name = "silu/1", .role = ROLE_SILU, ACTIVATION(ACTIVATION_SILU)},
     {.name = "gelu/1", ACTIVATION(ACTIVATION_GELU)},
     {.name = "softcap/1", .attributes = {"cap"}, ACTIVATION(ACTIVATION_SOFTCAP)},
     {.name = "swiglu/1", GATING(ACTIVATION_SWIGLU)},

@@ -32,4 +32,7 @@ extern const struct operation turns_operation;
 enum { ROPE_X, ROPE_POSITIONS, ROPE_FREQUENCIES, ROPE_AXES, ROPE_TURNS = ROPE_POSITIONS };
 enum { ROPE_ADJACENT, ROPE_MAGNITUDE };
 
+/* The first inputs of the delta rule, which may be slices of wider rows: the queries, keys and values. */
+#define DELTA_SLICED_INPUTS 3u
+
 #endif

@@ -7,6 +7,7 @@
 
 #define CONV_STRIP 512u
 #define USUAL_TAPS 4u
+#define ROWS_AHEAD 2u
 
 /* The strips of a head take turns over this many tokens, whose queries and keys are gathered once. */
 #define SWEPT_TOKENS 64u
@@ -69,6 +70,11 @@ static const float *conv_row(const struct conv_strip *strip, size_t at)
     return strip->passage.before ? strip->passage.before + at * place_elements(x) + strip->channel : strip->zeros;
 }
 
+static float *conv_result(const struct conv_strip *strip, size_t row)
+{
+    return (float *)place_row(&strip->task->outputs[0], strip->passage.first_row + row) + strip->channel;
+}
+
 static inline void transpose_taps(float *restrict taps, const float *restrict weight, size_t width, size_t tap_count)
 {
     for (size_t i = 0; i < width; i++) {
@@ -97,14 +103,19 @@ static void convolve_strip(const struct run *run, struct conv_strip *strip, floa
     for (size_t row = 0; row < row_count; row++) {
         for (size_t tap = 0; tap < tap_count; tap++)
             rows[tap] = conv_row(strip, row + tap);
+        const size_t ahead = tenon_min(row + ROWS_AHEAD, row_count - 1);
+        float *result = conv_result(strip, row);
         run->kernels->convolve(&(struct convolution){
-            .result = (float *)place_row(&task->outputs[0], strip->passage.first_row + row) + strip->channel,
+            .result = result,
             .rows = rows,
             .taps = taps,
             .tap_count = tap_count,
             .channels = width,
-            .upcoming = conv_row(strip, tenon_min(row + 2, row_count - 1) + tap_count - 1),
+            .upcoming_row = conv_row(strip, ahead + tap_count - 1),
+            .upcoming_result = conv_result(strip, ahead),
         });
+        if (task->ends_in_silu)
+            run->kernels->activate(&(struct activation){.kind = ACTIVATION_SILU}, result, result, NULL, width);
     }
 
     for (size_t kept = 0; kept + 1 < tap_count; kept++)
@@ -204,7 +215,8 @@ static void sweep_strips(const struct head *head, size_t first_row, size_t count
             .keys = head->keys,
             .values = vector_of(values, first_row, head->index) + column,
             .results = vector_of(&head->task->outputs[0], first_row, head->index) + column,
-            .stride = place_elements(values),
+            .value_stride = values->row_bytes / sizeof(float),
+            .result_stride = place_elements(values),
             .token_count = count,
             .depth = depth,
             .width = tenon_min(values->width - column, DELTA_STRIP),
@@ -251,6 +263,7 @@ const struct operation recurrent_operations[] = {
     {
         .name = "causal_conv/1",
         .takes = {TAKES_FLOATS, TAKES_STATE, TAKES_WEIGHT},
+        .role = ROLE_CONV,
         .run_team = run_causal_conv,
         .workspace_bytes = conv_bytes,
     },
@@ -258,6 +271,7 @@ const struct operation recurrent_operations[] = {
         .name = "delta_rule/1",
         .takes = {TAKES_FLOATS, TAKES_FLOATS, TAKES_FLOATS, TAKES_FLOATS, TAKES_FLOATS, TAKES_STATE},
         .attributes = {"scale", "epsilon"},
+        .role = ROLE_DELTA,
         .run_team = run_delta_rule,
         .workspace_bytes = delta_bytes,
     },

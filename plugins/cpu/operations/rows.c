@@ -44,6 +44,10 @@ static void run_slice(const struct run *run, const struct task *task, uint32_t f
 const struct operation row_operations[] = {
     {.name = "lookup/1", .takes = {TAKES_MATRIX, TAKES_IDS}, .role = ROLE_LOOKUP, .run_rows = run_lookup},
     {.name = "take_rows/1", .takes = {TAKES_FLOATS | TAKES_IDS, TAKES_IDS}, .run_team = run_take_rows},
-    {.name = "slice/1", .takes = {TAKES_FLOATS | TAKES_IDS}, .attributes = {"start", "count"}, .run_rows = run_slice},
+    {.name = "slice/1",
+     .takes = {TAKES_FLOATS | TAKES_IDS},
+     .attributes = {"start", "count"},
+     .role = ROLE_SLICE,
+     .run_rows = run_slice},
     {0},
 };

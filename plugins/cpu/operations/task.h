@@ -24,6 +24,7 @@ struct place {
     size_t width;     /* of one vector */
     size_t vectors;   /* in one row */
     size_t row_bytes; /* 0 unless it is a value, so that every row sees the same weight */
+    size_t start;     /* bytes into each row, if it is a slice that is read where it lies */
     const tenon_type *type;
     const tenon_state *state;
     char *data; /* NULL while planning */
@@ -31,7 +32,7 @@ struct place {
 
 static inline void *place_row(const struct place *place, size_t row)
 {
-    return place->data + row * place->row_bytes;
+    return place->data + row * place->row_bytes + place->start;
 }
 
 static inline size_t place_elements(const struct place *place)
@@ -52,6 +53,7 @@ struct task {
     const struct place *overwritable; /* an input that the first output may replace, or NULL */
 
     struct products *products; /* of a matrix product */
+    bool ends_in_silu;         /* of a convolution */
 
     /* Scratch for the length of the task. */
     uint64_t workspace_bytes;
@@ -98,7 +100,18 @@ enum {
 };
 
 /* How an operation takes part in fusions. */
-enum role { ROLE_NONE, ROLE_LOOKUP, ROLE_PRODUCT, ROLE_GATING, ROLE_ADD, ROLE_ROPE };
+enum role {
+    ROLE_NONE,
+    ROLE_LOOKUP,
+    ROLE_PRODUCT,
+    ROLE_GATING,
+    ROLE_ADD,
+    ROLE_ROPE,
+    ROLE_SLICE,
+    ROLE_CONV,
+    ROLE_SILU,
+    ROLE_DELTA
+};
 
 struct operation {
     const char *name;

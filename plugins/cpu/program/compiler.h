@@ -7,10 +7,11 @@
 struct node_facts {
     const tenon_node *node;
     const struct operation *operation;
-    bool absorbed; /* a product that runs as part of the node that reads it */
+    bool absorbed; /* it is part of the task of a node that it feeds, or is fed by */
 
     /* The products that this node absorbed: a gate and an up, or one term of a sum. */
     const struct node_facts *products[2];
+    const struct node_facts *silu; /* that this convolution absorbed */
 };
 
 struct value_facts {

@@ -1,4 +1,4 @@
-/* Following values from node to node, to find the products that can be finished by the node that reads them. */
+/* Following values from node to node, to find the nodes that can share a task. */
 #include "operations/operations.h"
 #include "operations/products.h"
 #include "program/compiler.h"
@@ -28,20 +28,20 @@ static tenon_status trace_node(struct compiler *compiler, struct node_facts *fac
     return TENON_OK;
 }
 
-/* The product that makes the operand, if no one else will ever see its result. */
-static struct node_facts *private_product(const struct compiler *compiler, const tenon_operand *operand)
+/* The node that makes the operand, if it has that role and no one else will ever see its result. */
+static struct node_facts *private_maker(const struct compiler *compiler, const tenon_operand *operand, enum role role)
 {
     if (operand->kind != TENON_OPERAND_VALUE)
         return NULL;
     const struct value_facts *value = &compiler->values[operand->index];
     const bool is_private = value->maker && !value->port && value->read_count == 1;
-    return is_private && value->maker->operation->role == ROLE_PRODUCT ? value->maker : NULL;
+    return is_private && value->maker->operation->role == role ? value->maker : NULL;
 }
 
 static void absorb_gate_and_up(const struct compiler *compiler, struct node_facts *gating)
 {
-    struct node_facts *gate = private_product(compiler, gating->node->inputs[0]);
-    struct node_facts *up = private_product(compiler, gating->node->inputs[1]);
+    struct node_facts *gate = private_maker(compiler, gating->node->inputs[0], ROLE_PRODUCT);
+    struct node_facts *up = private_maker(compiler, gating->node->inputs[1], ROLE_PRODUCT);
     if (!gate || !up || !products_share_input(gate->node, up->node))
         return;
     gate->absorbed = true;
@@ -56,12 +56,31 @@ static void absorb_term(const struct compiler *compiler, struct node_facts *sum)
     const tenon_operand *b = sum->node->inputs[1];
     if (b->kind != TENON_OPERAND_VALUE || tenon_shape_elements(&a->shape) != tenon_shape_elements(&b->shape))
         return;
-    struct node_facts *term = private_product(compiler, b);
+    struct node_facts *term = private_maker(compiler, b, ROLE_PRODUCT);
     if (!term)
-        term = private_product(compiler, a);
+        term = private_maker(compiler, a, ROLE_PRODUCT);
     if (term)
         term->absorbed = true;
     sum->products[0] = term;
+}
+
+static void absorb_silu(const struct compiler *compiler, struct node_facts *silu)
+{
+    struct node_facts *convolution = private_maker(compiler, silu->node->inputs[0], ROLE_CONV);
+    if (!convolution)
+        return;
+    convolution->silu = silu;
+    silu->absorbed = true;
+}
+
+/* A slice of a single vector is one run of each row, so it needs no copy. */
+static void absorb_slices(const struct compiler *compiler, const struct node_facts *delta)
+{
+    for (uint32_t i = 0; i < DELTA_SLICED_INPUTS; i++) {
+        struct node_facts *slice = private_maker(compiler, delta->node->inputs[i], ROLE_SLICE);
+        if (slice && tenon_shape_rows(&slice->node->inputs[0]->shape) == 1)
+            slice->absorbed = true;
+    }
 }
 
 tenon_status trace_flow(struct compiler *compiler)
@@ -87,6 +106,10 @@ tenon_status trace_flow(struct compiler *compiler)
             absorb_gate_and_up(compiler, facts);
         if (facts->operation->role == ROLE_ADD)
             absorb_term(compiler, facts);
+        if (facts->operation->role == ROLE_SILU)
+            absorb_silu(compiler, facts);
+        if (facts->operation->role == ROLE_DELTA)
+            absorb_slices(compiler, facts);
     }
     return TENON_OK;
 }

@@ -6,6 +6,7 @@
 #include "operations/products.h"
 #include "program/compiler.h"
 #include "sdk/fault.h"
+#include "sdk/node.h"
 #include "sdk/shape.h"
 #include "weights.h"
 
@@ -79,6 +80,32 @@ static struct task *lower_plain(struct compiler *compiler, const struct node_fac
         task->inputs[i] = place_of(compiler, node->inputs[i]);
     add_output(compiler, task, node->output);
     task->overwritable = facts->operation->in_place ? &task->inputs[0] : NULL;
+    return task;
+}
+
+static struct task *lower_convolution(struct compiler *compiler, const struct node_facts *facts)
+{
+    struct task *task = lower_plain(compiler, facts);
+    if (task && facts->silu) {
+        task->outputs[0] = place_of(compiler, facts->silu->node->output);
+        task->ends_in_silu = true;
+    }
+    return task;
+}
+
+static struct task *lower_delta_rule(struct compiler *compiler, const struct node_facts *facts)
+{
+    struct task *task = lower_plain(compiler, facts);
+    for (uint32_t i = 0; task && i < DELTA_SLICED_INPUTS; i++) {
+        struct place *input = &task->inputs[i];
+        const struct node_facts *maker = compiler->values[input->index].maker;
+        if (!maker || !maker->absorbed || maker->operation->role != ROLE_SLICE)
+            continue;
+        const struct place whole = place_of(compiler, maker->node->inputs[0]);
+        input->index = whole.index;
+        input->row_bytes = whole.row_bytes;
+        input->start = (size_t)tenon_attribute_of(maker->node, "start") * sizeof(float);
+    }
     return task;
 }
 
@@ -209,6 +236,10 @@ static struct task *lower_node(struct lowering *lowering, const struct node_fact
         return lower_product(lowering->compiler, facts);
     if (facts->operation->role == ROLE_ROPE)
         return lower_rope(lowering, facts);
+    if (facts->operation->role == ROLE_CONV)
+        return lower_convolution(lowering->compiler, facts);
+    if (facts->operation->role == ROLE_DELTA)
+        return lower_delta_rule(lowering->compiler, facts);
     return lower_plain(lowering->compiler, facts);
 }
 

@@ -25,7 +25,8 @@ static inline void convolve(const struct convolution *convolution)
     const struct convolution known = *convolution;
     size_t at = 0;
     for (; at + BUNCH * LANES <= known.channels; at += BUNCH * LANES) {
-        prefetch_bytes(known.upcoming + at, BUNCH * LANES * sizeof(float));
+        prefetch_bytes(known.upcoming_row + at, BUNCH * LANES * sizeof(float));
+        prefetch_bytes(known.upcoming_result + at, BUNCH * LANES * sizeof(float));
         convolve_vectors(known, at, BUNCH, at + BUNCH * LANES);
     }
     for (; at < known.channels; at += LANES)
@@ -64,7 +65,8 @@ SPECIALIZED void sweep_token(const struct delta_sweep *sweep, struct ribbon ribb
 {
     const struct delta_token token = sweep->tokens[number];
     const size_t depth = sweep->depth;
-    const size_t in_rows = number * sweep->stride + ribbon.column;
+    const float *values = sweep->values + number * sweep->value_stride + ribbon.column;
+    float *results = sweep->results + number * sweep->result_stride + ribbon.column;
     const float *query = sweep->queries + number * depth;
     const float *key = sweep->keys + number * depth;
     const float *next_key = number + 1 < sweep->token_count ? key + depth : key;
@@ -75,7 +77,7 @@ SPECIALIZED void sweep_token(const struct delta_sweep *sweep, struct ribbon ribb
     vec answer[SWEPT_VECTORS] = {{0}};
     UNROLLED
     for (size_t v = 0; v < ribbon.vectors; v++) {
-        const vec value = load_at(sweep->values + in_rows, v * LANES, ribbon.width);
+        const vec value = load_at(values, v * LANES, ribbon.width);
         correction[v] = token.rate * (value - token.recall * recalled[v]);
         recalled[v] = vec_splat(0);
     }
@@ -96,7 +98,7 @@ SPECIALIZED void sweep_token(const struct delta_sweep *sweep, struct ribbon ribb
 
     UNROLLED
     for (size_t v = 0; v < ribbon.vectors; v++)
-        store_at(sweep->results + in_rows, v * LANES, ribbon.width, answer[v] * token.gain);
+        store_at(results, v * LANES, ribbon.width, answer[v] * token.gain);
 }
 
 SPECIALIZED void sweep_ribbon(const struct delta_sweep *sweep, struct ribbon ribbon)
@@ -104,10 +106,10 @@ SPECIALIZED void sweep_ribbon(const struct delta_sweep *sweep, struct ribbon rib
     vec recalled[SWEPT_VECTORS] = {{0}};
     recall_first(sweep, ribbon, recalled);
     for (size_t number = 0; number < sweep->token_count; number++) {
-        if (number + TOKENS_AHEAD < sweep->token_count) {
-            const size_t ahead = (number + TOKENS_AHEAD) * sweep->stride + ribbon.column;
-            prefetch_bytes(sweep->values + ahead, ribbon.width * sizeof(float));
-            prefetch_bytes(sweep->results + ahead, ribbon.width * sizeof(float));
+        const size_t ahead = number + TOKENS_AHEAD;
+        if (ahead < sweep->token_count) {
+            prefetch_bytes(sweep->values + ahead * sweep->value_stride + ribbon.column, ribbon.width * sizeof(float));
+            prefetch_bytes(sweep->results + ahead * sweep->result_stride + ribbon.column, ribbon.width * sizeof(float));
         }
         sweep_token(sweep, ribbon, number, recalled);
     }

@@ -170,7 +170,7 @@ static void round_block(struct trial *trial)
         scale = kernels_for(trial->isa)->round_block(levels, stride, x, count, bits);
     trial_result(trial, &(float){tenon_float_from_f16(scale)}, 1, EXACT, 0);
     for (size_t i = 0; i < length; i++)
-        trial_result(trial, &(float){levels[i]}, 1, EXACT, 0);
+        trial_result(trial, &(float){(float)levels[i]}, 1, EXACT, 0);
 }
 
 /* The numbers that they stand for lie between -1 and 1. */
@@ -240,7 +240,8 @@ static void convolve(struct trial *trial)
     struct convolution convolution = {.rows = rows, .tap_count = trial_size(trial, TENON_COUNT(rows), 4)};
     convolution.channels = trial_size(trial, 70, 512);
     convolution.taps = tame_floats(trial, convolution.tap_count * convolution.channels);
-    convolution.upcoming = convolution.result = trial_floats(trial, convolution.channels);
+    convolution.upcoming_row = convolution.upcoming_result = convolution.result =
+        trial_floats(trial, convolution.channels);
     for (size_t tap = 0; tap < convolution.tap_count; tap++)
         rows[tap] = tame_floats(trial, convolution.channels);
 
@@ -253,14 +254,15 @@ static void sweep_delta(struct trial *trial)
 {
     struct delta_sweep sweep = {.depth = trial_size(trial, 40, 128), .token_count = trial_size(trial, 4, 16)};
     sweep.width = trial_size(trial, 2, 1) == 1 ? DELTA_STRIP : trial_size(trial, DELTA_STRIP, 0);
-    sweep.stride = sweep.width + trial_size(trial, 3, 1) - 1;
+    sweep.value_stride = sweep.width + trial_size(trial, 3, 1) - 1;
+    sweep.result_stride = sweep.width + trial_size(trial, 3, 1) - 1;
     const size_t cells = sweep.depth * sweep.width;
     sweep.after = tame_floats(trial, cells);
     sweep.upcoming = sweep.before = trial_size(trial, 2, 1) == 1 ? tame_floats(trial, cells) : sweep.after;
     sweep.queries = tame_floats(trial, sweep.token_count * sweep.depth);
     sweep.keys = tame_floats(trial, sweep.token_count * sweep.depth);
-    sweep.values = tame_floats(trial, sweep.token_count * sweep.stride);
-    sweep.results = tame_floats(trial, sweep.token_count * sweep.stride);
+    sweep.values = tame_floats(trial, sweep.token_count * sweep.value_stride);
+    sweep.results = tame_floats(trial, sweep.token_count * sweep.result_stride);
     struct delta_token *tokens = trial_allocate(trial, sweep.token_count * sizeof *tokens);
     for (size_t i = 0; i < sweep.token_count; i++)
         tokens[i] = (struct delta_token){0.75F, 1 / (float)sweep.depth, random_signed(&trial->seed), 0.3F};
@@ -269,7 +271,7 @@ static void sweep_delta(struct trial *trial)
     while (trial_repeat(trial, 3 * cells * sweep.token_count))
         kernels_for(trial->isa)->sweep_delta(&sweep);
     trial_result(trial, sweep.after, cells, ROUNDING, 1);
-    trial_result(trial, sweep.results, sweep.token_count * sweep.stride, SUMMING, 1);
+    trial_result(trial, sweep.results, sweep.token_count * sweep.result_stride, SUMMING, 1);
 }
 
 const struct kernel_case vector_cases[] = {
