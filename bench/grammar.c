@@ -35,6 +35,7 @@ static const struct trial {
     {"pattern, maxLength 80", TEXT(", `maxLength`: 80, `pattern`: `^[A-Z][\\\\w ]*$`"),
      "{`text`: `The ferry left at dawn with 14 passengers and a crate of lemons`}", NULL},
     {"pattern of an odd class", TEXT(", `pattern`: `^[^qz]{1,300}$`"), "{`text`: `" PROSE "`}", NULL},
+    {"at most 200 words", TEXT(", `pattern`: `^(\\\\S+\\\\s*){1,200}$`"), "{`text`: `" PROSE PROSE "`}", NULL},
     {"unanchored pattern", TEXT(", `pattern`: `June`"), "{`text`: `" PROSE "`}", NULL},
     {"a URI, maxLength 2083", TEXT(", `maxLength`: 2083, `format`: `uri`"),
      "{`text`: `https://example.org/ferries/timetable/summer?from=harbour&to=island`}", NULL},

@@ -1,5 +1,7 @@
 #include "text/grammar/derive.h"
 
+#include <stdlib.h>
+
 /* The table of derivatives starts afresh at this size, 24 MiB. */
 #define MOST_REMEMBERED (1 << 20)
 
@@ -52,6 +54,61 @@ static term_id push_ways(struct terms *terms, struct term term, uint32_t symbol)
     }
 }
 
+/* `head`, then from `low` to `high` of `item`. */
+struct counted {
+    term_id head, item;
+    uint32_t low, high;
+};
+
+static int compare_counted(const void *first, const void *second)
+{
+    const struct counted *a = first;
+    const struct counted *b = second;
+    if (a->head != b->head)
+        return (int)a->head - (int)b->head;
+    return a->item != b->item ? (int)a->item - (int)b->item : (int)a->low - (int)b->low;
+}
+
+static void push_merged(struct terms *terms, struct counted *ways, size_t count)
+{
+    qsort(ways, count, sizeof *ways, compare_counted);
+    for (size_t i = 0; i < count;) {
+        struct counted merged = ways[i++];
+        for (; i < count && ways[i].head == merged.head && ways[i].item == merged.item; i++) {
+            if (ways[i].low > (uint64_t)merged.high + 1)
+                break;
+            merged.high = ways[i].high > merged.high ? ways[i].high : merged.high;
+        }
+        terms_push(terms, term_pair(terms, merged.head, term_repeat(terms, merged.item, merged.low, merged.high)));
+    }
+}
+
+/* In ([a-z]+ " "?){1,200} it stays open how many items have passed. Ways that differ only in that become one. */
+static term_id merge_counts(struct terms *terms, term_id choice)
+{
+    if (terms->all[choice].kind != TERM_CHOICE)
+        return choice;
+    tenon_bytes counted = {0};
+    const size_t mark = terms_mark(terms);
+    for (term_id rest = choice; rest != NOTHING;) {
+        const term_id way = term_next_choice(terms, &rest);
+        const bool has_head = terms->all[way].kind == TERM_PAIR;
+        const struct term *tail = &terms->all[has_head ? terms->all[way].right : way];
+        const struct counted parts = {has_head ? terms->all[way].left : EMPTY, tail->left, tail->low, tail->high};
+        if (tail->kind == TERM_REPEAT)
+            terms_append(terms, &counted, &parts, sizeof parts);
+        else
+            terms_push(terms, way);
+    }
+    if (counted.length > sizeof(struct counted)) {
+        push_merged(terms, (struct counted *)counted.data, counted.length / sizeof(struct counted));
+        choice = terms_pop_choice(terms, mark);
+    }
+    tenon_bytes_truncate(&terms->stack, mark * sizeof(term_id));
+    tenon_bytes_free(&counted);
+    return choice;
+}
+
 term_id term_derive_anew(struct terms *terms, term_id term, uint32_t symbol)
 {
     if (terms->all[term].kind == TERM_RANGE)
@@ -61,7 +118,7 @@ term_id term_derive_anew(struct terms *terms, term_id term, uint32_t symbol)
     const size_t mark = terms_mark(terms);
     for (term_id rest = term; (terms->all[rest].starts & symbol_bit(symbol)) && terms_spend(terms, 1);)
         rest = push_ways(terms, terms->all[rest], symbol);
-    const term_id derivative = terms_pop_choice(terms, mark);
+    const term_id derivative = merge_counts(terms, terms_pop_choice(terms, mark));
     terms->depth--;
 
     if (terms->derivatives.count == MOST_REMEMBERED)

@@ -7,7 +7,8 @@
 #define MOST_REPEATS 1000000000
 #define MOST_TERMS (1 << 21)
 #define MOST_TERM_DEPTH 1000 /* of recursion over terms, at under 200 bytes of stack each */
-#define MOST_STEPS (1 << 24) /* to read a grammar or a schema, and for each token */
+#define MOST_STEPS (1 << 24) /* to read a grammar or a schema */
+#define MOST_TOKEN_STEPS (1 << 21)
 
 #define MOST_AUTOMATON_STATES 20000
 #define MOST_SCHEMA_DEPTH 100

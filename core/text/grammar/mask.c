@@ -3,7 +3,7 @@
 
 #include "text/grammar/matcher.h"
 
-#define MOST_FRONT_PAIRS 16
+#define MOST_FRONT_PAIRS 64
 #define UNEVEN (-1)
 
 /* Where one text leads from two terms. The tokens that the first allows are known. */

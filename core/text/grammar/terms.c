@@ -45,9 +45,9 @@ bool terms_append(struct terms *terms, tenon_bytes *bytes, const void *from, siz
 
 bool terms_spend(struct terms *terms, size_t steps)
 {
-    if (steps > MOST_STEPS - terms->steps)
-        terms_fail(terms, TENON_ERR_LIMIT, SIMPLER, "too large or too ambiguous: it takes more than %d steps",
-                   MOST_STEPS);
+    if (steps > terms->most_steps - terms->steps)
+        terms_fail(terms, TENON_ERR_LIMIT, SIMPLER, "too large or too ambiguous: it takes more than %u steps",
+                   terms->most_steps);
     else
         terms->steps += (uint32_t)steps;
     return terms->status == TENON_OK;
@@ -171,7 +171,7 @@ term_id term_intern(struct terms *terms, struct term term)
 tenon_status terms_open(struct terms *terms, tenon_fault *fault)
 {
 
-    *terms = (struct terms){.hash_key = tenon_entropy(), .fault = fault};
+    *terms = (struct terms){.hash_key = tenon_entropy(), .most_steps = MOST_STEPS, .fault = fault};
     if (!grow(terms))
         return terms->status;
     terms->all[terms->count++] = (struct term){.kind = TERM_NOTHING};
@@ -194,6 +194,7 @@ void terms_resume(struct terms *terms, tenon_fault *fault)
     if (terms->stack.failed)
         tenon_bytes_free(&terms->stack);
     terms->steps = 0;
+    terms->most_steps = MOST_TOKEN_STEPS;
     terms->status = TENON_OK;
     terms->fault = fault;
 }

@@ -51,7 +51,7 @@ struct terms {
     tenon_bytes stack;  /* of term_id */
     struct memo derivatives;
 
-    uint32_t steps, depth;
+    uint32_t steps, most_steps, depth;
     tenon_status status;
     tenon_fault *fault;
 };
@@ -60,7 +60,7 @@ struct terms {
 tenon_status terms_open(struct terms *terms, tenon_fault *fault);
 void terms_free(struct terms *terms);
 
-/* Forgets a failure and the steps taken. */
+/* Forgets a failure, and allows the steps for one token. */
 void terms_resume(struct terms *terms, tenon_fault *fault);
 
 /* Each keeps an earlier failure, and returns NOTHING. */
@@ -72,7 +72,8 @@ term_id terms_fail_memory(struct terms *terms);
 void *terms_allocate(struct terms *terms, uint64_t count, uint64_t item_bytes);
 bool terms_append(struct terms *terms, tenon_bytes *bytes, const void *from, size_t count);
 
-/* These count toward MOST_STEPS and MOST_TERM_DEPTH, and are false after a failure. Whoever entered lowers `depth`. */
+/* These count toward `most_steps` and MOST_TERM_DEPTH, and are false after a failure. Whoever entered lowers `depth`.
+ */
 bool terms_spend(struct terms *terms, size_t steps);
 bool terms_enter(struct terms *terms);
 

@@ -145,20 +145,33 @@ static struct branch *apply_condition(struct converter *converter, struct branch
     return all.first;
 }
 
-/* Each is a condition: that the value is an object with this key. */
+/* An entry of dependentRequired or the like, as an "if" and a "then". It is made once, as branches are known by the
+ * addresses of their schemas. */
+static const json_t *find_condition(struct converter *converter, void *entry)
+{
+    const char *address = (const char *)&entry;
+    json_t *condition = json_object_getn(converter->conditions, address, sizeof entry);
+    if (condition)
+        return condition;
+    const struct key key = key_of_entry(entry);
+    json_t *needed = json_object_iter_value(entry);
+    condition = json_pack("{s{sss[s%]}so}", "if", "type", "object", "required", key.text, key.length, "then",
+                          json_is_array(needed) ? json_pack("{sO}", "required", needed) : json_incref(needed));
+    if (json_object_setn_new_nocheck(converter->conditions, address, sizeof entry, condition) == 0)
+        return condition;
+    terms_fail_memory(&converter->terms);
+    return NULL;
+}
+
 static struct branch *apply_dependencies(struct converter *converter, struct branch *branches, const struct node *table)
 {
     json_t *entries = table ? (json_t *)table->json : NULL;
-    for (void *entry = json_object_iter(entries); entry && converter_ok(converter);
-         entry = json_object_iter_next(entries, entry)) {
+    for (void *entry = json_object_iter(entries); entry && branches; entry = json_object_iter_next(entries, entry)) {
         const struct key key = key_of_entry(entry);
-        const json_t *needed = json_object_iter_value(entry);
-        if (json_is_array(needed))
-            needed = converter_keep(converter, json_pack("{sO}", "required", needed));
-        const json_t *has_key =
-            converter_keep(converter, json_pack("{sss[s%]}", "type", "object", "required", key.text, key.length));
-        branches = apply_condition(converter, branches, node_make(converter, table, key, has_key),
-                                   node_make(converter, table, key, needed), NULL);
+        const json_t *condition = find_condition(converter, entry);
+        branches =
+            apply_condition(converter, branches, node_make(converter, table, key, json_object_get(condition, "if")),
+                            node_make(converter, table, key, json_object_get(condition, "then")), NULL);
     }
     return branches;
 }

@@ -57,9 +57,10 @@ struct converter {
     struct terms terms; /* holds the status */
     struct value_syntax syntax;
     tenon_arena arena;
-    json_t *kept;     /* schemas that were made on the way */
-    json_t *patterns; /* their languages, by text */
-    json_t *rules;    /* by setting and clauses */
+    json_t *kept;       /* values that were made on the way */
+    json_t *conditions; /* made from dependencies, by their addresses */
+    json_t *patterns;   /* their languages, by text */
+    json_t *rules;      /* by setting and clauses */
     tenon_bytes tasks;
     uint32_t depth;
     bool is_located; /* the fault has its path */

@@ -10,6 +10,7 @@
 #define REAL_WHOLE_DIGITS 15 /* which a double holds exactly */
 #define MOST_PLACES 20
 #define MOST_EXPONENT 99
+#define MOST_ENDINGS 20000
 
 /* Digits in fixed places; the point comes after WHOLE_DIGITS of them. */
 struct decimal {
@@ -71,6 +72,9 @@ static term_id write_from(struct numerals *numerals, int place, bool is_at_low, 
         rest = term_pair(terms, term_symbol(terms, '.'), rest);
     else if (place > WHOLE_DIGITS && !is_at_low && residue == 0)
         rest = term_optional(terms, rest);
+    if (numerals->endings.count == MOST_ENDINGS)
+        return terms_fail(terms, TENON_ERR_LIMIT, "narrow the range with a minimum and a maximum",
+                          "its multipleOf takes more than %d states", MOST_ENDINGS);
     if (is_free && !memo_add(&numerals->endings, (uint32_t)place + 1, residue, rest))
         return terms_fail_memory(terms);
     return rest;

@@ -102,16 +102,19 @@ tenon_status schema_to_gbnf(const json_t *schema, const struct value_syntax *syn
                             tenon_bytes *gbnf, tenon_fault *fault)
 {
     const struct node root = {schema, NULL, {path, strlen(path)}};
-    struct converter converter = {.kept = json_array(), .patterns = json_object(), .rules = json_object()};
+    struct converter converter = {
+        .kept = json_array(), .conditions = json_object(), .patterns = json_object(), .rules = json_object()};
     if (syntax)
         converter.syntax = *syntax;
-    if (terms_open(&converter.terms, fault) == TENON_OK && (!converter.kept || !converter.patterns || !converter.rules))
+    if (terms_open(&converter.terms, fault) == TENON_OK &&
+        (!converter.kept || !converter.conditions || !converter.patterns || !converter.rules))
         terms_fail_memory(&converter.terms);
     if (converter_ok(&converter))
         terms_print(&converter.terms, convert(&converter, &root), name, gbnf);
     converter_locate(&converter, &root, NULL);
 
     json_decref(converter.kept);
+    json_decref(converter.conditions);
     json_decref(converter.patterns);
     json_decref(converter.rules);
     tenon_bytes_free(&converter.tasks);

@@ -1,5 +1,5 @@
 tenon_add_test(grammar
-               SOURCES gbnf_test.c limits_test.c mask_test.c rig.c ../tokenizer/sources.c
+               SOURCES gbnf_test.c limits_test.c mask_test.c schema_test.c rig.c ../tokenizer/sources.c
                LIBRARIES tenon_core)
 
 add_executable(grammar-walker walker.c)

@@ -73,6 +73,7 @@ CASES = [
     ({"oneOf": [string(maxLength=3), string(pattern="^a"), {"type": "array"}]}, ["b", "abcd", []]),
     ({"oneOf": [{"type": "number", "maximum": 5}, {"type": "number", "minimum": 3}]}, [2.5, 5.5]),
     ({"oneOf": [{"const": n, "title": str(n)} for n in range(300)]}, [0, 299]),
+    ({**record([], a={"$ref": "#"}, b=NULL), "dependentRequired": {"a": ["b"]}}, [{"a": {}, "b": None}]),
     ({"anyOf": [{"not": {}}, string()]}, ["a"]),
     ({**record([], a=NULL, b=NULL), "dependentRequired": {"a": ["b"]}}, [{}, {"b": None}, {"a": None, "b": None}]),
     (

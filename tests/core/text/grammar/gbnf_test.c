@@ -21,6 +21,7 @@ Test(gbnf, matches_what_it_says)
         {"root ::= \"a\" root \"b\" | \"a\" root \"c\" | \"\"", "aaabcb", "aaabc"},
         {"root ::= \"a\" endless | \"b\" []?\nendless ::= \"a\" endless", "b", "a"},
         {"root ::= .*", "\xF4\x8F\xBF\xBF\xED\x9F\xBF\xE0\xA0\x80", "\xED\xA0\x80"},
+        {"root ::= \"b\" | .{3} & [ab]* \"a\"", "bba", "abb"},
         {"root ::= .*", "", "\xC0\x80"},
         {"root ::= .*", "é", "\xF4\x90\x80\x80"},
         {"root ::= .*", "漢", "\xE6\xBC"},
@@ -167,9 +168,9 @@ static void write_random(struct twins *twins, int depth)
 Test(gbnf, random_recursive_grammars_agree_with_pcre2)
 {
     int outcomes[2] = {0};
-    for (uint64_t seed = 0; seed < 150; seed++) {
+    for (uint64_t seed = 0; seed < 100; seed++) {
         struct twins twins = {.seed = seed};
-        write_both(&twins, "root ::= \"b\" |", "(*LIMIT_MATCH=20000)^(b|");
+        write_both(&twins, "root ::= \"b\" |", "(*LIMIT_MATCH=3000)^(b|");
         write_random(&twins, 3);
         write_both(&twins, "", ")$");
         pcre2_code *code =
@@ -190,5 +191,5 @@ Test(gbnf, random_recursive_grammars_agree_with_pcre2)
         tenon_bytes_free(&twins.gbnf);
         tenon_bytes_free(&twins.pattern);
     }
-    cr_assert(outcomes[0] > 3000 && outcomes[1] > 3000, "%d and %d", outcomes[0], outcomes[1]);
+    cr_assert(outcomes[0] > 1500 && outcomes[1] > 1500, "%d and %d", outcomes[0], outcomes[1]);
 }

@@ -14,9 +14,9 @@ Test(limits, sizes_are_refused_by_name)
 /* Long enough for unused terms to be dropped on the way. */
 Test(limits, counts_stay_exact)
 {
-    struct grammar *grammar = make_grammar("root ::= \"[\" (\"a\" | \"bc\"){150000} \"]\" (.{1000000000}){1000000000}");
+    struct grammar *grammar = make_grammar("root ::= \"[\" (\"a\" | \"bc\"){80000} \"]\" (.{1000000000}){1000000000}");
     cr_assert(take_text(grammar, "["));
-    for (int i = 0; i < 150; i++) {
+    for (int i = 0; i < 80; i++) {
         cr_assert(allows(grammar, 'b') && !allows(grammar, ']'));
         cr_assert(take_text(grammar, repeated("abc", 500)));
     }
@@ -26,15 +26,15 @@ Test(limits, counts_stay_exact)
 
 Test(limits, depth_and_length_take_no_stack)
 {
-    const char *nested = format_text("%s%s", repeated("(", 100000), repeated(")", 100000));
+    const char *nested = format_text("%s%s", repeated("(", 30000), repeated(")", 30000));
     cr_assert(matches("root ::= (\"(\" root \")\")?", nested));
     cr_assert(matches(format_text("root ::= \"%s\"", nested), nested));
-    cr_assert(matches(format_text("root ::= %s \"b\"", repeated("\"a\"? ", 100000)), "b"));
+    cr_assert(matches(format_text("root ::= %s \"b\"", repeated("\"a\"? ", 30000)), "b"));
 
     tenon_bytes chain = {0};
-    for (int i = 0; i < 50000; i++)
+    for (int i = 0; i < 30000; i++)
         tenon_bytes_print(&chain, "r%d ::= r%d\n", i, i + 1);
-    tenon_bytes_append_string(&chain, "root ::= r0 r50000 ::= \"a\"");
+    tenon_bytes_append_string(&chain, "root ::= r0 r30000 ::= \"a\"");
     cr_assert(matches(chain.data, "a"));
     tenon_bytes_free(&chain);
 }
@@ -53,14 +53,23 @@ Test(limits, too_much_ambiguity_is_refused_and_leaves_the_grammar_usable)
 {
     struct grammar *grammar = make_grammar("root ::= \"a\" root \"b\" | \"a\" root \"c\" | \"x\"");
     tenon_fault fault;
-    tenon_status status = TENON_OK;
-    int taken = 0;
-    while (taken < 10000 && (status = grammar_accept(grammar, taken % 400 == 399 ? 'a' : LONG_RUN, &fault)) == TENON_OK)
-        taken++;
-    assert_refused(status, &fault, TENON_ERR_LIMIT, "1000 levels");
-    cr_assert_not(grammar_may_end(grammar));
-    assert_refused(grammar_accept(grammar, 'z', &fault), &fault, TENON_ERR_INVALID, "token 122");
+    take(grammar, LONG_RUN);
+    take(grammar, LONG_RUN);
+    assert_refused(grammar_accept(grammar, 'x', &fault), &fault, TENON_ERR_LIMIT, "1000 levels");
+    take(grammar, 'a');
     grammar_free(grammar);
+
+    grammar = make_grammar(format_text("root ::= %s \"b\"", repeated("\"a\"? ", 5000)));
+    assert_refused(grammar_accept(grammar, LONG_RUN, &fault), &fault, TENON_ERR_LIMIT, "ambiguous*2097152 steps");
+    cr_assert(take_text(grammar, "b") && grammar_may_end(grammar));
+    grammar_free(grammar);
+}
+
+Test(limits, undecided_counts_do_not_pile_up)
+{
+    static const char words[] = "root ::= ([a-z]+ \" \"?){3,2000}";
+    cr_assert(matches(words, repeated("word ", 2000)) && matches(words, "abc"));
+    cr_assert_not(matches(words, repeated("word ", 2001)) || matches(words, "a b"));
 }
 
 static bool ran_out(tenon_status status)

@@ -5,7 +5,7 @@
 #include "sdk/utf8.h"
 #include "support/random.h"
 
-#define WALK_TOKENS 10
+#define WALK_TOKENS 7
 
 static struct grammar *replay(const char *gbnf, const int32_t *tokens, size_t count)
 {

@@ -56,6 +56,7 @@ def test_whatever_is_generated_validates(ask):
     for seed in range(ROUNDS):
         schema = random_schema(random.Random(seed), 2)
         answer = ask(schema, walks=6, texts=map(json.dumps, VALUES))
+        assert answer.get("code") != "limit", (seed, json.dumps(schema), answer)
         values = [json.loads(text) for text in answer.get("walks", []) if text is not None]
         values += itertools.compress(VALUES, answer.get("matches", []))
         for value in values:

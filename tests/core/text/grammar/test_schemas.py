@@ -103,6 +103,7 @@ def nested(depth, wrap):
         (nested(150, lambda inner: {"allOf": [inner]}), "limit", "schema...allOf[0]"),
         ({"allOf": [{"anyOf": [{"minimum": n}, {"maximum": n}]} for n in range(40)]}, "limit", "schema.allOf[12]"),
         (string(pattern="a.{30}$", maxLength=100), "limit", "schema: it takes an automaton"),
+        ({"multipleOf": 999983}, "limit", "schema: its multipleOf"),
         (string(pattern="(" * 100000), "limit", "schema.pattern:"),
     ],
 )
@@ -145,7 +146,13 @@ def test_quoted_syntax_validates(ask, schema):
 
 def test_quoted_syntax(ask):
     long = "<b>\n" * 2500
-    texts = ['{Mode:Qc"dQ,text:Q\\Q}', f"{{text:Q{long}Q}}", f"{{text:Q{long}xQ}}", "{text:QaQ,Mode:Qa bQ}", "{text:QQQ}"]
+    texts = [
+        '{Mode:Qc"dQ,text:Q\\Q}',
+        f"{{text:Q{long}Q}}",
+        f"{{text:Q{long}xQ}}",
+        "{text:QaQ,Mode:Qa bQ}",
+        "{text:QQQ}",
+    ]
     answer = ask(TOOL, texts=[text.replace("Q", GEMMA["quote"]) for text in texts], syntax=GEMMA)
     assert answer["matches"] == [True, True, False, False, False]
 
