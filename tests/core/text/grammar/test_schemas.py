@@ -30,7 +30,7 @@ def test_walks_validate_and_valid_values_match(ask, schema, values):
     assert all(validator.is_valid(value) for value in values)
     layouts = [{}, {"indent": 2}, {"separators": (",", ":")}]
     texts = [json.dumps(value, ensure_ascii=False, **layout) for value in values for layout in layouts]
-    assert [text for text, match in zip(texts, ask(schema, texts=texts)["matches"]) if not match] == []
+    assert [text for text, match in zip(texts, ask(schema, texts=texts)["matches"], strict=True) if not match] == []
 
 
 @pytest.mark.parametrize(
