@@ -12,6 +12,10 @@
 /* The strips of a head take turns over this many tokens, whose queries and keys are gathered once. */
 #define SWEPT_TOKENS 64u
 
+/* A head's rows lie too far apart for the processor to foresee them, and fall into too few sets of its cache to be
+ * fetched all at once. */
+#define GATHERED_AHEAD 6u
+
 enum { CONV_X, CONV_STATE, CONV_WEIGHT };
 enum { DELTA_Q, DELTA_K, DELTA_V, DELTA_DECAY, DELTA_BETA, DELTA_STATE };
 enum { DELTA_SCALE, DELTA_EPSILON };
@@ -181,14 +185,13 @@ static void gather_tokens(const struct head *head, size_t first_row, size_t coun
     const struct place *inputs = head->task->inputs;
     const size_t depth = inputs[DELTA_K].width;
 
-    /* A head's rows lie too far apart for the processor to foresee them. */
-    for (size_t row = first_row; row < first_row + count; row++) {
-        prefetch_bytes(vector_of(&inputs[DELTA_Q], row, head->index), depth * sizeof(float));
-        prefetch_bytes(vector_of(&inputs[DELTA_K], row, head->index), depth * sizeof(float));
-    }
-
+    size_t fetched = first_row;
     for (size_t i = 0; i < count; i++) {
         const size_t row = first_row + i;
+        for (; fetched < first_row + tenon_min(i + GATHERED_AHEAD, count); fetched++) {
+            prefetch_bytes(vector_of(&inputs[DELTA_Q], fetched, head->index), depth * sizeof(float));
+            prefetch_bytes(vector_of(&inputs[DELTA_K], fetched, head->index), depth * sizeof(float));
+        }
         const float query_factor = gather_vector(head, &inputs[DELTA_Q], row, head->queries + i * depth);
         const float key_factor = gather_vector(head, &inputs[DELTA_K], row, head->keys + i * depth);
         const float decay = expf(number_of(&inputs[DELTA_DECAY], row, head->index));
