@@ -78,3 +78,13 @@ def test_chat_outlives_a_long_turn_and_a_full_context(parrot):
         assert "forgets the oldest" in later and later.count("x" * 16) == 2
         terminal.type(CTRL_D)
         assert terminal.finish() == 0
+
+
+def test_reasoning_reaches_the_next_turn(parrot):
+    model = parrot("x")
+    source = "{{ raise_exception(messages[1] | tojson) if messages | length > 1 }}q<think>"
+    (model / "chat_template.jinja").write_text(source)
+    with Terminal("run", model, "--temp", 0, "-n", 3) as terminal:
+        await_prompt(terminal)
+        assert "still reasoning" in say(terminal, "one")
+        assert '"content": "", "reasoning_content": "xxx"' in say(terminal, "two")

@@ -57,6 +57,7 @@ def test_cutting_is_opt_in_and_reported():
     assert entry["embedding"] == close(vectors("1234", "--pooling", "last")[0])
 
 
-def test_an_empty_input_is_named():
-    assert "input 2 is empty" in refusal("embed", QWEN3, stdin=b"a\n\nb\n")
+def test_a_blank_input_is_named():
+    assert "input 2 is blank" in refusal("embed", QWEN3, stdin=b"a\n \nb\n")
+    assert len(vectors("--pooling", "last", stdin=b"a\nb\n \t\n")) == 2
     assert "nothing to embed" in refusal("embed", QWEN3)

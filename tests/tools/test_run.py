@@ -79,3 +79,33 @@ def test_system_message_from_a_file():
     Path("system").write_text("Be\nbrief.\n", "utf-16", newline="\r\n")
     expected = output("run", QWEN3, "Hi", "--system", "Be\nbrief.", *GREEDY)
     assert output("run", QWEN3, "Hi", "--system-file", "system", *GREEDY) == expected
+
+
+def test_reasoning_goes_to_standard_error(model):
+    set_template(model, "{{ messages[-1].content }}<think>")
+    result = tenon("run", model, "q", *GREEDY)
+    assert (
+        result.stdout == b"" and result.messages.startswith("x" * 8 + "\n\n") and "still reasoning" in result.messages
+    )
+    biases = (*bias(model, "7", 10), *bias(model, "</think>", 9), "--presence-penalty", 20)
+    result = tenon("run", model, "q", *GREEDY, "-n", 3, *biases)
+    assert (result.stdout, result.messages) == (b"x\n", "7\n\n")
+
+
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+def test_schemas_and_grammars_bind_the_answer(model, encoding, line_end):
+    schema = json.dumps({"enum": ["Grüße"]}, indent=1, ensure_ascii=False)
+    grammar = '# A comment\nroot ::= "é" digit\ndigit ::= "4"\n'
+    Path("schema").write_text(schema, encoding, newline=line_end)
+    Path("grammar").write_text(grammar, encoding, newline=line_end)
+    words = ("run", model, "q", "--temp", 0, "-n", 60, "--reasoning", "off")
+    assert json.loads(output(*words, "-j", schema)) == json.loads(output(*words, "-jf", "schema")) == "Grüße"
+    assert output(*words, "--grammar", grammar) == output(*words, "--grammar-file", "grammar") == "é4\n"
+
+
+def test_a_bad_schema_or_grammar_names_the_cause():
+    Path("schema").write_text('{\n"type": }')
+    assert "schema is not JSON: line 2" in refusal("run", QWEN3, "q", "--json-schema-file", "schema")
+    assert "--json-schema-file" in refusal("run", QWEN3, "q", "--json-schema", "schema.json")
+    assert "missing" in refusal("run", QWEN3, "q", "--grammar", "root ::= missing")
+    assert "empty" in refusal("run", QWEN3, "q", "--grammar", "")

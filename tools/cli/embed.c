@@ -10,6 +10,8 @@
 #define USUAL_TOKENS 8192
 #define MOST_SEQUENCES 32
 
+#define BLANKS " \t\n"
+
 static const struct pooling {
     const char *name;
     uint32_t kind;
@@ -42,28 +44,36 @@ static const char *pooling_name(uint32_t kind)
     return "other";
 }
 
+/* Where only blanks are left. */
+static const char *end_of_words(struct text text)
+{
+    while (text.length > 0 && strchr(BLANKS, text.data[text.length - 1]))
+        text.length--;
+    return text.data + text.length;
+}
+
 static size_t piece_length(const char *text, const char *separator)
 {
     const char *end = *separator ? strstr(text, separator) : NULL;
     return end ? (size_t)(end - text) : strlen(text);
 }
 
-static size_t count_pieces(const char *text, const char *separator)
+static size_t count_pieces(const char *text, const char *end, const char *separator)
 {
     size_t count = 0;
-    for (; *text; count++) {
+    for (; text < end; count++) {
         text += piece_length(text, separator);
         text += *text ? strlen(separator) : 0;
     }
     return count;
 }
 
-/* An empty input is refused, since skipping it would put the vectors out of step with the lines. */
+/* A blank input is refused, since skipping it would put the vectors out of step with the lines. */
 static bool add_input(struct job *job, struct inputs *inputs, const char *text, size_t length)
 {
-    if (length == 0)
+    if (strspn(text, BLANKS) >= length)
         return fail(&job->failure, "Remove it. For a file that is one input, give --separator \"\".",
-                    "input %u is empty", inputs->count + 1);
+                    "input %u is blank", inputs->count + 1);
     inputs->list[inputs->count++] =
         (tenon_embed_input){.size = sizeof(tenon_embed_input), .text = text, .text_len = length};
     return true;
@@ -77,7 +87,8 @@ static bool read_inputs(struct job *job, struct inputs *inputs)
     struct text file = text_of("");
     if (path && !read_message(path, &file, &job->pool, &job->failure))
         return false;
-    const size_t count = given.count + count_pieces(file.data, separator);
+    const char *end = end_of_words(file);
+    const size_t count = given.count + count_pieces(file.data, end, separator);
     if (count == 0)
         return path ? fail(&job->failure, "Give some text.", "there is nothing to embed: the input is empty")
                     : fail_usage(&job->failure, "give TEXT or -f FILE");
@@ -88,7 +99,7 @@ static bool read_inputs(struct job *job, struct inputs *inputs)
         if (!check_text(text, "an input", &job->failure) || !add_input(job, inputs, text.data, text.length))
             return false;
     }
-    for (const char *rest = file.data; *rest; rest += *rest ? strlen(separator) : 0) {
+    for (const char *rest = file.data; rest < end; rest += *rest ? strlen(separator) : 0) {
         const size_t length = piece_length(rest, separator);
         if (!add_input(job, inputs, rest, length))
             return false;
