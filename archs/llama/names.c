@@ -24,7 +24,7 @@ static void mend_text(tenon_source *source)
 {
     if (tenon_element_is(source, TENON_KEY_TOKENS, LLAMA3_EOT_ID, "<|eot_id|>"))
         tenon_assume_splitting(source, "llama-bpe");
-    if (!tenon_has_key(source, TENON_KEY_CHAT_TEMPLATE))
+    if (!tenon_has_key(source, TENON_KEY_CHAT_TEMPLATE) || tenon_key_is(source, TENON_KEY_CHAT_TEMPLATE, ""))
         tenon_set_text(source, TENON_KEY_DEFAULT_TEMPLATE, default_template(source));
 }
 

@@ -1,6 +1,7 @@
 """tokenize, template and run, and the files that they read."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -119,3 +120,14 @@ def test_a_model_cannot_send_escapes_to_a_terminal(parrot):
     with Terminal(*words) as terminal:
         assert terminal.finish() == 0
         assert terminal.seen.endswith(b"\\x1b\\x1b\r\n")
+
+
+@pytest.mark.parametrize("case", ["llama", "qwen3"])
+def test_an_empty_template_falls_back_on_the_plugins(case):
+    folder = Path(shutil.copytree(MODELS / case / "hf", "folder"))
+    (folder / "chat_template.jinja").unlink(missing_ok=True)
+    config = json.loads((folder / "tokenizer_config.json").read_text())
+    (folder / "tokenizer_config.json").write_text(json.dumps(config | {"chat_template": ""}))
+    result = tenon("template", folder, "--request", "-", stdin=b'{"messages": [{"role": "user", "content": "Hi"}]}')
+    assert result.stdout == b"<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n"
+    assert "no chat template" in result.messages
