@@ -63,8 +63,8 @@ static void multiply_by_panels(const struct matmul_kernels *kernels, const struc
 void stored_multiply(const struct matmul_kernels *kernels, const struct stored_panel *panel, const struct batch *batch,
                      struct panel_sums *sums, float *scratch)
 {
-    /* F32 stays as stored only in a thin matrix, and must be summed in one way whatever the batch. */
-    if (batch->count < FEWEST_FOR_A_PANEL || panel->rows < PANEL_ROWS / 4 || panel->type->id == TENON_TYPE_F32)
+    /* A thin matrix is never packed, and like a packed one is summed in one way whatever the batch. */
+    if (batch->count < FEWEST_FOR_A_PANEL || panel->rows < PANEL_ROWS)
         multiply_by_rows(kernels, panel, batch, sums, scratch);
     else
         multiply_by_panels(kernels, panel, batch, sums, scratch);
