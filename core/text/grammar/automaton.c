@@ -156,7 +156,8 @@ static term_id write_rules(struct automaton *automaton, spelling *spell)
     struct range *lengths = &automaton->lengths;
     if (lengths->high != UNBOUNDED) {
         const uint64_t shortest = tenon_max(lengths->low, state_at(automaton, 0)->distance);
-        const uint64_t fitting = tenon_max(COUNTING_RULES / state_count(automaton), shortest + LENGTH_MARGIN);
+        const uint64_t fitting =
+            tenon_max(COUNTING_RULES / tenon_max(state_count(automaton), 1), shortest + LENGTH_MARGIN);
         lengths->high = (uint32_t)tenon_min(lengths->high, fitting);
     }
     for (uint32_t i = 0; spell && i < edge_count(automaton); i++)
