@@ -40,7 +40,7 @@ tenon_status flawed_run(tenon_device *device, tenon_program *program, const teno
         task->inputs[0].data[0] ^= 1;
     if (is_planted("stray-write"))
         result[-1] = 0;
-    if (is_planted("spoilt-slot"))
+    if (is_planted("spoilt-slot") && task->inputs[1].state)
         task->inputs[1].data[task->inputs[1].state->unit_bytes * 5]++;
     if (is_planted("thread-count") && team_size(device->team) == 1)
         result[0] = nextafterf(result[0], INFINITY);

@@ -59,7 +59,7 @@ static tenon_status read_copy(const char *bytes, size_t length)
     struct elf_note note;
     struct manifest manifest;
     tenon_fault fault;
-    tenon_status status = elf_find_manifest(&(tenon_mapping){copy, length}, &note, &fault);
+    tenon_status status = elf_find_manifest(&(tenon_mapping){.data = copy, .bytes = length}, &note, &fault);
     if (status == TENON_OK)
         status = manifest_parse(&arena, note.text, note.length, &manifest, &fault);
     tenon_arena_free(&arena);
