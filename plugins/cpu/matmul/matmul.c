@@ -4,12 +4,9 @@
 
 #include <string.h>
 
-#include "matmul/schedule.h"
+#include "matmul/inputs.h"
 #include "matmul/stored.h"
 #include "sdk/checked.h"
-
-/* Up to this many vectors, each worker rounds them all for itself, which is quicker than meeting at a barrier. */
-#define MOST_ROUNDED_ALONE 2U
 
 /* Below this, turning the rows of a type with a large codebook into a panel costs more than it saves. */
 #define FEWEST_FOR_CODEBOOK_TILES 12U
@@ -20,10 +17,7 @@
 
 /* Offsets into the scratch: the team's part, then a part for each worker. */
 struct scratch_plan {
-    uint64_t team_rounded[FAMILY_COUNT];
-    uint64_t team_bytes;
-    uint64_t own_rounded[FAMILY_COUNT];
-    uint64_t own_gathered[FAMILY_COUNT];
+    struct inputs_plan inputs;
     uint64_t own_sums;
     uint64_t own_schedule;
     uint64_t own_decoded;
@@ -45,72 +39,27 @@ struct run {
     struct matmul_kernels kernels;
     struct part parts[MATMUL_MOST_PRODUCTS];
     struct schedule schedule;
-    uint32_t vector_count;
-    bool reads[FAMILY_COUNT];
-    unsigned char *rounded[FAMILY_COUNT]; /* [chunks, vectors] */
-    unsigned char *gathered[FAMILY_COUNT];
-    const struct visit *visit;          /* the one under way */
-    struct batch batches[FAMILY_COUNT]; /* its vectors */
+    struct inputs inputs;
+    const struct visit *visit; /* the one under way */
     struct panel_sums *sums;
     struct panel_sums *up_sums;
     float *decoded;
 };
 
-/* The family whose form of the activations a matrix is multiplied by. */
-static enum family family_of(const struct matmul_kernels *kernels, const struct matrix *matrix)
-{
-    if (matrix->layout == LAYOUT_AS_STORED)
-        return kernels->multiply_codebooks && has_large_codebook(matrix->type) ? FAMILY_SUPER : FAMILY_FLOAT;
-    const enum family family = formats[matrix->layout].family;
-    return kernels->multiply[family] ? family : FAMILY_SMALL;
-}
-
-static bool reads_form(const struct matmul_kernels *kernels, const struct matmul *matmul, enum family family)
-{
-    for (uint32_t i = 0; i < matmul->product_count; i++) {
-        if (family_of(kernels, &matmul->products[i].matrix) == family)
-            return true;
-    }
-    return false;
-}
-
-static uint64_t count_vectors(const struct matmul *matmul, uint32_t rows)
-{
-    return (uint64_t)rows * (matmul->choices && matmul->x_per_choice ? matmul->choices : 1);
-}
-
-static uint64_t reserve(uint64_t *total, uint64_t bytes)
-{
-    const uint64_t offset = *total;
-    *total = tenon_round_up(tenon_sum(offset, bytes), LINE_BYTES);
-    return offset;
-}
-
 static struct scratch_plan plan_scratch(const struct matmul_kernels *kernels, const struct matmul *matmul,
                                         uint32_t rows)
 {
-    struct scratch_plan plan = {0};
-    const uint64_t chunks = tenon_divide_up(matmul->products[0].matrix.inputs, CHUNK_COLUMNS);
-    for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        if (!reads_form(kernels, matmul, family))
-            continue;
-        const uint64_t bytes = chunks * form_bytes[family];
-        const uint64_t most_gathered = tenon_min(BATCH_VECTORS, (uint64_t)rows * matmul->choices);
-        plan.own_gathered[family] = reserve(&plan.own_bytes, bytes * most_gathered);
-        if (family == FAMILY_FLOAT)
-            continue;
-        plan.team_rounded[family] = reserve(&plan.team_bytes, tenon_product(bytes, count_vectors(matmul, rows)));
-        plan.own_rounded[family] = reserve(&plan.own_bytes, bytes * MOST_ROUNDED_ALONE);
-    }
+    struct scratch_plan plan = {.inputs = inputs_plan(kernels, matmul, rows)};
+    plan.own_bytes = plan.inputs.own_bytes;
     uint64_t decoded_bytes = 0;
     for (uint32_t i = 0; i < matmul->product_count; i++) {
         const struct matrix *matrix = &matmul->products[i].matrix;
         if (matrix->layout == LAYOUT_AS_STORED)
             decoded_bytes = tenon_max(decoded_bytes, stored_scratch_bytes(matrix->type));
     }
-    plan.own_sums = reserve(&plan.own_bytes, sizeof(struct panel_sums) * 2 * SUM_SLOTS);
-    plan.own_schedule = reserve(&plan.own_bytes, schedule_bytes(matmul, rows));
-    plan.own_decoded = reserve(&plan.own_bytes, decoded_bytes);
+    plan.own_sums = reserve_lines(&plan.own_bytes, sizeof(struct panel_sums) * 2 * SUM_SLOTS);
+    plan.own_schedule = reserve_lines(&plan.own_bytes, schedule_bytes(matmul, rows));
+    plan.own_decoded = reserve_lines(&plan.own_bytes, decoded_bytes);
     return plan;
 }
 
@@ -118,20 +67,7 @@ uint64_t matmul_scratch_bytes(const struct matmul *matmul, uint32_t max_rows, ui
 {
     const struct matmul_kernels kernels = matmul_kernels_for(matmul->products[0].matrix.isa);
     const struct scratch_plan plan = plan_scratch(&kernels, matmul, max_rows);
-    return tenon_sum(plan.team_bytes, tenon_product(plan.own_bytes, worker_count));
-}
-
-static void round_vectors(const struct run *run, enum family family, size_t first, size_t end)
-{
-    const size_t inputs = run->matmul->products[0].matrix.inputs;
-    for (size_t vector = first; vector < end; vector++) {
-        for (size_t column = 0; column < inputs; column += CHUNK_COLUMNS) {
-            const size_t place = column / CHUNK_COLUMNS * run->vector_count + vector;
-            run->kernels.round[family](run->matmul->x + vector * inputs + column,
-                                       (uint32_t)tenon_min(CHUNK_COLUMNS, inputs - column),
-                                       run->rounded[family] + place * form_bytes[family]);
-        }
-    }
+    return tenon_sum(plan.inputs.team_bytes, tenon_product(plan.own_bytes, worker_count));
 }
 
 static struct part part_of(const struct matmul_kernels *kernels, const struct product *product)
@@ -146,73 +82,19 @@ static void prepare(struct run *run, const struct worker *worker, const struct m
     const struct matmul_kernels kernels = matmul_kernels_for(matmul->products[0].matrix.isa);
     const struct scratch_plan plan = plan_scratch(&kernels, matmul, rows);
     unsigned char *team = matmul->scratch;
-    unsigned char *own = team + plan.team_bytes + worker->index * plan.own_bytes;
+    unsigned char *own = team + plan.inputs.team_bytes + worker->index * plan.own_bytes;
     *run = (struct run){
         .matmul = matmul,
         .kernels = kernels,
         .schedule = schedule_make(matmul, rows, own + plan.own_schedule),
-        .vector_count = (uint32_t)count_vectors(matmul, rows),
+        .inputs = {matmul, &run->kernels, plan.inputs, own},
         .sums = (struct panel_sums *)(own + plan.own_sums),
         .up_sums = (struct panel_sums *)(own + plan.own_sums) + SUM_SLOTS,
         .decoded = (float *)(own + plan.own_decoded),
     };
     for (uint32_t i = 0; i < matmul->product_count; i++)
         run->parts[i] = part_of(&kernels, &matmul->products[i]);
-
-    const size_t count = run->vector_count;
-    const bool alone = count <= MOST_ROUNDED_ALONE;
-    const size_t first = alone ? 0 : count * worker->index / worker->count;
-    const size_t end = alone ? count : count * (worker->index + 1) / worker->count;
-    for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        run->reads[family] = reads_form(&kernels, matmul, family);
-        run->gathered[family] = own + plan.own_gathered[family];
-        if (!run->reads[family] || family == FAMILY_FLOAT)
-            continue;
-        run->rounded[family] = alone ? own + plan.own_rounded[family] : team + plan.team_rounded[family];
-        round_vectors(run, family, first, end);
-    }
-    if (!alone && plan.team_bytes > 0)
-        team_barrier(worker);
-}
-
-static struct batch all_vectors(const struct run *run, enum family family)
-{
-    const size_t bytes = form_bytes[family];
-    if (family != FAMILY_FLOAT)
-        return (struct batch){run->rounded[family], run->vector_count * bytes, bytes, run->vector_count};
-    const size_t row_bytes = run->matmul->products[0].matrix.inputs * sizeof(float);
-    return (struct batch){(const unsigned char *)run->matmul->x, bytes, row_bytes, run->vector_count};
-}
-
-/* An expert's vectors lie apart. Copied side by side, they are read at fixed offsets from one address. */
-static struct batch gather_vectors(const struct run *run, enum family family, const struct visit *visit)
-{
-    const struct batch all = all_vectors(run, family);
-    const uint32_t *vectors = run->schedule.vectors + visit->first;
-    struct batch batch = {batch_chunk(&all, vectors[0], 0), all.chunk_stride, all.vector_stride, visit->count};
-    if (run->matmul->choices == 0 || visit->count == 1)
-        return batch;
-
-    const size_t inputs = run->matmul->products[0].matrix.inputs;
-    const size_t pieces = family == FAMILY_FLOAT ? 1 : tenon_divide_up(inputs, CHUNK_COLUMNS);
-    unsigned char *copy = run->gathered[family];
-    batch.data = copy;
-    if (family != FAMILY_FLOAT)
-        batch.chunk_stride = visit->count * all.vector_stride;
-    for (uint32_t piece = 0; piece < pieces; piece++) {
-        for (uint32_t member = 0; member < visit->count; member++, copy += all.vector_stride)
-            memcpy(copy, batch_chunk(&all, vectors[member], piece), all.vector_stride);
-    }
-    return batch;
-}
-
-static void begin_visit(struct run *run, const struct visit *visit)
-{
-    run->visit = visit;
-    for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        if (run->reads[family])
-            run->batches[family] = gather_vectors(run, family, visit);
-    }
+    inputs_round(&run->inputs, worker, rows);
 }
 
 static uint32_t rows_in_panel(const struct matrix *matrix, size_t panel)
@@ -235,7 +117,7 @@ static void compute_panel(const struct run *run, const struct part *part, size_t
         sums[member] = bias;
 
     const enum family family = part->family;
-    const struct batch batch = run->batches[family];
+    const struct batch batch = run->inputs.chosen[family];
     const unsigned char *data = matrix->data;
     data += visit->expert * part->expert_bytes + panel * part->panel_bytes;
     const struct stored_panel stored = {matrix->type, rows, matrix->inputs, data};
@@ -295,7 +177,8 @@ static uint64_t run_units(struct run *run, uint64_t visit_units, uint64_t first,
 {
     const struct visit *visit = &run->schedule.visits[first / visit_units];
     if (visit != run->visit)
-        begin_visit(run, visit);
+        inputs_choose(&run->inputs, &run->schedule, visit);
+    run->visit = visit;
     const struct part *part = run->parts;
     uint64_t panel = first % visit_units;
     for (; panel >= part->panels; part++)
