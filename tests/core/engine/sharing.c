@@ -12,6 +12,7 @@
 #define IDS 200
 
 struct world {
+    const char *family;
     tenon_context *context;
     tenon_context *cold;
     int32_t tokens[SEQUENCES][LENGTH];
@@ -30,7 +31,8 @@ static void assert_like_cold(struct world *world, uint32_t sequence, const float
     ASSERT_OK(tenon_sequence_truncate(world->cold, 0, 0, NULL, &error));
     ASSERT_OK(tenon_evaluate(world->cold, &run, 1, sizeof run, &error));
     const struct reference cold = {.logits = expected, .count = 1, .width = tenon_context_row_width(world->cold)};
-    cr_assert_leq(logit_error(&cold, logits, 0, 1), 1e-5);
+    const double difference = logit_error(&cold, logits, 0, 1);
+    cr_assert_eq(difference, 0, "the logits of %s differ by %g", world->family, difference);
 }
 
 /* All in one call, so that sequences which share a page meet in one step. */
@@ -105,7 +107,7 @@ static void meddle(struct world *world)
 
 static void run_world(const char *family, uint64_t seed)
 {
-    struct world world = {.seed = seed};
+    struct world world = {.family = family, .seed = seed};
     const tenon_context_options options = {.length = LENGTH,
                                            .sequences = SEQUENCES,
                                            .step_tokens = 4 + random_below(&world.seed, 100),

@@ -73,6 +73,7 @@ void assert_starts_alike(const struct outcome *outcome, const struct outcome *ex
     cr_assert_leq(outcome->score_count, expected->score_count);
     for (uint32_t i = 0; i < outcome->score_count; i++) {
         cr_assert_eq(outcome->scores[i].token, expected->scores[i].token, "token %u differs", i);
-        cr_assert_float_eq(outcome->scores[i].logprob, expected->scores[i].logprob, 1e-4);
+        cr_assert_eq(outcome->scores[i].logprob, expected->scores[i].logprob, "the odds of token %u differ by %g", i,
+                     outcome->scores[i].logprob - expected->scores[i].logprob);
     }
 }
