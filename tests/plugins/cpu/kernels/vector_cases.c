@@ -170,7 +170,7 @@ static void round_block(struct trial *trial)
         scale = kernels_for(trial->isa)->round_block(levels, stride, x, count, bits);
     trial_result(trial, &(float){tenon_float_from_f16(scale)}, 1, EXACT, 0);
     for (size_t i = 0; i < length; i++)
-        trial_result(trial, &(float){(float)levels[i]}, 1, EXACT, 0);
+        trial_result(trial, &(float){levels[i]}, 1, EXACT, 0);
 }
 
 /* The numbers that they stand for lie between -1 and 1. */
@@ -183,7 +183,7 @@ static const char *make_squares(struct trial *trial, enum level_bits bits, size_
         const float *scales = tame_floats(trial, SQUARE_SIDE);
         uint16_t *halves = (void *)(squares + square * square_bytes(bits));
         for (size_t i = 0; i < SQUARE_SIDE; i++)
-            halves[i] = tenon_f16_from_float(isinf(scales[i]) ? 0 : scales[i] / (bits == LEVELS_8 ? 128 : 8));
+            halves[i] = tenon_f16_from_float(isinf(scales[i]) ? 0 : scales[i] / (bits == LEVELS_8 ? 128.0F : 8.0F));
     }
     return squares;
 }
