@@ -31,6 +31,7 @@ static inline __m256i add_byte_products(__m256i sums, __m256i unsigned_bytes, __
     return add_word_products(sums, _mm256_srli_epi16(unsigned_bytes, 8), _mm256_srai_epi16(signed_bytes, 8));
 }
 
+#define __AVXVNNI__ 1
 #undef _mm256_dpbusd_epi32
 #undef _mm256_dpwssd_epi32
 #define _mm256_dpbusd_epi32 add_byte_products
