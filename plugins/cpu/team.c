@@ -1,5 +1,6 @@
 #include "team.h"
 
+#include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/os/memory.h"
 #include "sdk/os/thread.h"
@@ -22,6 +23,9 @@
 #define SLOW_YIELD_NANOSECONDS 500000
 #define CROWDED_NANOSECONDS 100000000
 
+/* A share is this part of what is left, so the late ones are small and the workers finish together. */
+#define SHARE_DIVISOR 2
+
 #define CACHE_LINE_PAIR 128
 
 /* Each on cache lines of its own, so that spinning on one does not slow down changes to another. */
@@ -35,6 +39,10 @@ struct member {
     tenon_thread thread;
     uint32_t failed_spins; /* in a row, and of full length */
     uint64_t impatient_until;
+
+    char apart[CACHE_LINE_PAIR];
+    _Atomic uint64_t progress; /* a round, above how much of this member's stretch has been taken in it */
+    char also_apart[CACHE_LINE_PAIR];
 };
 
 struct team {
@@ -134,6 +142,35 @@ bool team_claim(const struct worker *worker, uint32_t count, uint32_t *item)
 {
     *item = atomic_fetch_add_explicit(&worker->team->next_claim.value, 1, memory_order_relaxed);
     return *item < count;
+}
+
+/* Takes a part of what is left of the owner's stretch. Progress from an earlier round counts as none. */
+static bool take_from(const struct worker *worker, uint32_t owner, struct share *share)
+{
+    struct team *team = worker->team;
+    const uint64_t start = share->total * owner / worker->count;
+    const uint64_t length = share->total * (owner + 1) / worker->count - start;
+    const uint64_t round = atomic_load_explicit(&team->round.value, memory_order_relaxed);
+    _Atomic uint64_t *progress = &team->members[owner].progress;
+    uint64_t seen = atomic_load_explicit(progress, memory_order_relaxed);
+    for (;;) {
+        const uint64_t taken = seen >> 32 == round ? seen & UINT32_MAX : 0;
+        if (taken >= length)
+            return false;
+        share->first = start + taken;
+        share->end = share->first + tenon_divide_up(length - taken, SHARE_DIVISOR);
+        if (atomic_compare_exchange_weak(progress, &seen, round << 32 | (share->end - start)))
+            return true;
+    }
+}
+
+bool team_claim_share(const struct worker *worker, struct share *share)
+{
+    for (; share->finished_stretches < worker->count; share->finished_stretches++) {
+        if (take_from(worker, (worker->index + share->finished_stretches) % worker->count, share))
+            return true;
+    }
+    return false;
 }
 
 /* A run lies between two barriers. An idle thread is waiting at the first. */

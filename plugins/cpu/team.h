@@ -31,4 +31,16 @@ void team_barrier(const struct worker *worker);
 /* Hands out 0, 1, 2... across the team, each number once between two barriers. False once `count` is reached. */
 bool team_claim(const struct worker *worker, uint32_t count, uint32_t *item);
 
+/* A worker's place among `total` units of work, which must be below 2^32. Zero the rest to begin. */
+struct share {
+    uint64_t total;
+    uint64_t first;
+    uint64_t end;
+    uint32_t finished_stretches;
+};
+
+/* Claims the units from `first` to `end`, exclusive, of one job between two barriers. Each worker goes through a
+ * stretch of its own in order, which keeps its reads of memory one stream, and then helps with the others'. */
+bool team_claim_share(const struct worker *worker, struct share *share);
+
 #endif

@@ -199,7 +199,7 @@ void matmul_run(const struct worker *worker, const struct matmul *matmul, uint32
         return;
 
     struct share share = {.total = panels * run.schedule.visit_count};
-    while (share_claim(worker, &share)) {
+    while (team_claim_share(worker, &share)) {
         for (uint64_t unit = share.first; unit < share.end;)
             unit += run_units(&run, panels, unit, share.end);
     }

@@ -57,16 +57,3 @@ struct schedule schedule_make(const struct matmul *matmul, uint32_t rows, void *
     }
     return schedule;
 }
-
-bool share_claim(const struct worker *worker, struct share *share)
-{
-    uint32_t item = 0;
-    if (!team_claim(worker, (uint32_t)tenon_min(share->total, UINT32_MAX), &item))
-        return false;
-    /* Every worker steps through the same series of shares, so a number is enough to name one. */
-    for (; share->next_item <= item; share->next_item++) {
-        share->first = share->end;
-        share->end += tenon_divide_up(share->total - share->first, 2 * (uint64_t)worker->count);
-    }
-    return share->first < share->end;
-}

@@ -24,16 +24,4 @@ uint64_t schedule_bytes(const struct matmul *matmul, uint32_t rows);
 /* The schedule points into `memory`. */
 struct schedule schedule_make(const struct matmul *matmul, uint32_t rows, void *memory);
 
-/* A worker's place among `total` units of work. Zero the rest to begin. */
-struct share {
-    uint64_t total;
-    uint64_t first;
-    uint64_t end;
-    uint32_t next_item;
-};
-
-/* Claims the units from `first` to `end`, exclusive. Shares shrink as the work runs out: the early ones are long
- * streams through memory, and the late ones let the workers finish together. */
-bool share_claim(const struct worker *worker, struct share *share);
-
 #endif
