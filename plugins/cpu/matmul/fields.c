@@ -8,7 +8,7 @@
 SPECIALISED void take_bits(uint8_t *restrict codes, const uint8_t *restrict bytes, size_t count, uint32_t first,
                            uint32_t bits)
 {
-#pragma GCC unroll 1
+    ROLLED
     for (size_t i = 0; i < count; i += sizeof(uint32_t)) {
         const uint32_t word = (tenon_u32_at(bytes + i) >> first) & EACH_BYTE((1U << bits) - 1);
         memcpy(codes + i, &word, sizeof word);

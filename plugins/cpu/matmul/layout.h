@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #include "matmul/matmul.h"
+#include "specialise.h"
 
 #define PANEL_ROWS 16U
 
@@ -99,16 +100,6 @@ static const struct format formats[LAYOUT_COUNT] = {
     [LAYOUT_IQ4_NL] = {FAMILY_WIDE, 32, 4, 0, CODEBOOK_NONLINEAR, 0, 2, false, FACTORS_NONE, 32},
     [LAYOUT_IQ4_XS] = {FAMILY_WIDE, 256, 4, 0, CODEBOOK_NONLINEAR, 0, 2, false, FACTORS_SIGNED, 32},
 };
-
-/* SPECIALISED code is written once and compiled for each format or tile size. UNROLLED loops vanish, so that their
- * sums stay in registers. With a sanitizer's checks in every copy, that would take minutes to compile. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
-#define SPECIALISED static inline
-#define UNROLLED _Pragma("GCC unroll 1")
-#else
-#define SPECIALISED static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 32")
-#endif
 
 /* A case of a switch, which calls a SPECIALISED function with its layout as a constant. */
 #define FOR_LAYOUT(layout, function, ...)                                                                              \

@@ -5,7 +5,7 @@
 #include "kernels/generic/vector_math.h"
 
 /* Each kind is built on one exponential. This is its argument. */
-SPECIALIZED vec exponent_of(struct activation activation, vec x)
+SPECIALISED vec exponent_of(struct activation activation, vec x)
 {
     const float slope = 1.59576912F; /* 2 * sqrt(2 / pi) */
     switch (activation.kind) {
@@ -22,7 +22,7 @@ SPECIALIZED vec exponent_of(struct activation activation, vec x)
     }
 }
 
-SPECIALIZED vec finish_activation(struct activation activation, vec x, vec up, vec power, vec fraction)
+SPECIALISED vec finish_activation(struct activation activation, vec x, vec up, vec power, vec fraction)
 {
     const float limit = activation.limit;
     const vec plus_one = power * (fraction + 1) + 1;
@@ -43,7 +43,7 @@ SPECIALIZED vec finish_activation(struct activation activation, vec x, vec up, v
 }
 
 /* The arrays have `count` floats, which end in the last of the vectors or after it. */
-SPECIALIZED void activate_vectors(struct activation activation, float *result, const float *x, const float *up,
+SPECIALISED void activate_vectors(struct activation activation, float *result, const float *x, const float *up,
                                   size_t count, size_t vectors)
 {
     vec exponents[BUNCH];
@@ -59,7 +59,7 @@ SPECIALIZED void activate_vectors(struct activation activation, float *result, c
     }
 }
 
-SPECIALIZED void activate_as(enum activation_kind kind, const struct activation *settings, float *result,
+SPECIALISED void activate_as(enum activation_kind kind, const struct activation *settings, float *result,
                              const float *x, const float *up, size_t count)
 {
     const struct activation activation = {kind, settings->limit, settings->alpha};

@@ -14,7 +14,7 @@
 #define WIDEST_MOST_ROWS (REGISTERS / 2 / WIDEST_VECTORS)
 
 /* Sums in the order of the depth whatever the block's shape, so a row's result doesn't depend on its neighbours. */
-SPECIALIZED void multiply_block(const struct tile_product *product, size_t column, size_t rows, size_t vectors,
+SPECIALISED void multiply_block(const struct tile_product *product, size_t column, size_t rows, size_t vectors,
                                 bool f16)
 {
     const size_t element_bytes = f16 ? sizeof(uint16_t) : sizeof(float);
@@ -56,7 +56,7 @@ SPECIALIZED void multiply_block(const struct tile_product *product, size_t colum
     }
 }
 
-SPECIALIZED void multiply_rows(const struct tile_product *product, size_t rows, bool f16)
+SPECIALISED void multiply_rows(const struct tile_product *product, size_t rows, bool f16)
 {
     size_t column = 0;
     if (rows <= WIDEST_MOST_ROWS) {
@@ -73,7 +73,7 @@ SPECIALIZED void multiply_rows(const struct tile_product *product, size_t rows, 
         multiply_block(product, column, rows, 1, f16);
 }
 
-SPECIALIZED void multiply_tile_of(const struct tile_product *product, bool f16)
+SPECIALISED void multiply_tile_of(const struct tile_product *product, bool f16)
 {
     switch (product->rows) {
     case 1:
@@ -105,7 +105,7 @@ static inline void multiply_tile(const struct tile_product *product)
         multiply_tile_of(product, false);
 }
 
-SPECIALIZED vec exponentiate_vectors(float *scores, size_t vectors, float peak, vec sums)
+SPECIALISED vec exponentiate_vectors(float *scores, size_t vectors, float peak, vec sums)
 {
     vec exponents[BUNCH];
     UNROLLED

@@ -5,7 +5,7 @@
 #include "kernels/generic/vector_math.h"
 
 /* The channels from `at` on. The last of the vectors ends at `end` or before it, or is cut short there. */
-SPECIALIZED void convolve_vectors(struct convolution convolution, size_t at, size_t vectors, size_t end)
+SPECIALISED void convolve_vectors(struct convolution convolution, size_t at, size_t vectors, size_t end)
 {
     vec sums[BUNCH] = {{0}};
     for (size_t tap = 0; tap < convolution.tap_count; tap++) {
@@ -45,7 +45,7 @@ struct ribbon {
 };
 
 /* Sets `recalled` to S' * key for the first token. Meanwhile this strip's destination and the next strip arrive. */
-SPECIALIZED void recall_first(const struct delta_sweep *sweep, struct ribbon ribbon, vec *recalled)
+SPECIALISED void recall_first(const struct delta_sweep *sweep, struct ribbon ribbon, vec *recalled)
 {
     for (size_t d = 0; d < sweep->depth; d++) {
         const size_t at = d * ribbon.strip_width + ribbon.column;
@@ -61,7 +61,7 @@ SPECIALIZED void recall_first(const struct delta_sweep *sweep, struct ribbon rib
 }
 
 /* Answering this token and recalling for the next ride on the update, so a token loads each cell once. */
-SPECIALIZED void sweep_token(const struct delta_sweep *sweep, struct ribbon ribbon, size_t number, vec *recalled)
+SPECIALISED void sweep_token(const struct delta_sweep *sweep, struct ribbon ribbon, size_t number, vec *recalled)
 {
     const struct delta_token token = sweep->tokens[number];
     const size_t depth = sweep->depth;
@@ -101,7 +101,7 @@ SPECIALIZED void sweep_token(const struct delta_sweep *sweep, struct ribbon ribb
         store_at(results, v * LANES, ribbon.width, answer[v] * token.gain);
 }
 
-SPECIALIZED void sweep_ribbon(const struct delta_sweep *sweep, struct ribbon ribbon)
+SPECIALISED void sweep_ribbon(const struct delta_sweep *sweep, struct ribbon ribbon)
 {
     vec recalled[SWEPT_VECTORS] = {{0}};
     recall_first(sweep, ribbon, recalled);

@@ -8,7 +8,7 @@
 #define HALF_SIDE (SQUARE_SIDE / 2)
 
 /* The levels of a block's first or second half, from the bytes that hold them. */
-SPECIALIZED vec load_levels(const int8_t *bytes, bool second_half, enum level_bits bits)
+SPECIALISED vec load_levels(const int8_t *bytes, bool second_half, enum level_bits bits)
 {
     if (bits == LEVELS_32)
         return vec_load((const void *)bytes);
@@ -19,7 +19,7 @@ SPECIALIZED vec load_levels(const int8_t *bytes, bool second_half, enum level_bi
 }
 
 /* The levels of LANES tokens at one place in their keys. */
-SPECIALIZED vec load_key_levels(const int8_t *levels, size_t place, bool second_half, size_t token,
+SPECIALISED vec load_key_levels(const int8_t *levels, size_t place, bool second_half, size_t token,
                                 enum level_bits bits)
 {
     const size_t row = bits == LEVELS_4 ? place : place + second_half * HALF_SIDE;
@@ -28,7 +28,7 @@ SPECIALIZED vec load_key_levels(const int8_t *levels, size_t place, bool second_
 }
 
 /* The levels of one token at LANES places in its value. */
-SPECIALIZED vec load_value_levels(const int8_t *levels, size_t place, bool second_half, size_t token,
+SPECIALISED vec load_value_levels(const int8_t *levels, size_t place, bool second_half, size_t token,
                                   enum level_bits bits)
 {
     const size_t column = bits == LEVELS_4 ? place : place + second_half * HALF_SIDE;
@@ -36,7 +36,7 @@ SPECIALIZED vec load_value_levels(const int8_t *levels, size_t place, bool secon
                        second_half, bits);
 }
 
-SPECIALIZED void widen_square(float *wide, const int8_t *levels, const char *upcoming, enum level_bits bits, bool keys)
+SPECIALISED void widen_square(float *wide, const int8_t *levels, const char *upcoming, enum level_bits bits, bool keys)
 {
     for (size_t row = 0; row < SQUARE_SIDE; row += 2) {
         prefetch_bytes(upcoming + row * level_bytes(bits), 1);
@@ -81,18 +81,18 @@ struct patch {
     enum level_bits bits;
 };
 
-SPECIALIZED const uint16_t *scales_of(struct patch patch)
+SPECIALISED const uint16_t *scales_of(struct patch patch)
 {
     return (const void *)(patch.product->squares.data + patch.square * square_bytes(patch.bits));
 }
 
-SPECIALIZED const int8_t *levels_of(struct patch patch)
+SPECIALISED const int8_t *levels_of(struct patch patch)
 {
     return (const int8_t *)(scales_of(patch) + SQUARE_SIDE);
 }
 
 /* For a loop that has read so many levels of the square. */
-SPECIALIZED void prefetch_patch(struct patch patch, const char *upcoming, size_t levels_read)
+SPECIALISED void prefetch_patch(struct patch patch, const char *upcoming, size_t levels_read)
 {
     if (patch.bits != LEVELS_32)
         prefetch_bytes(upcoming + levels_read * patch.bits / 8, 1);
@@ -100,7 +100,7 @@ SPECIALIZED void prefetch_patch(struct patch patch, const char *upcoming, size_t
 
 /* Scores the tokens from `token` on. The halves of a block take turns, since they share bytes when levels have 4 bits.
  */
-SPECIALIZED void multiply_key_patch(struct patch patch, size_t token, const char *upcoming)
+SPECIALISED void multiply_key_patch(struct patch patch, size_t token, const char *upcoming)
 {
     const struct square_product *product = patch.product;
     const size_t left_stride = product->left_stride;
@@ -139,7 +139,7 @@ SPECIALIZED void multiply_key_patch(struct patch patch, size_t token, const char
 }
 
 /* Sums the places from `place` on, in both halves of the block. `weights` is [rows, SQUARE_SIDE]. */
-SPECIALIZED void multiply_value_patch(struct patch patch, size_t place, const float *weights, const char *upcoming)
+SPECIALISED void multiply_value_patch(struct patch patch, size_t place, const float *weights, const char *upcoming)
 {
     const struct square_product *product = patch.product;
     const size_t result_stride = product->result_stride;
@@ -176,7 +176,7 @@ SPECIALIZED void multiply_value_patch(struct patch patch, size_t place, const fl
     }
 }
 
-SPECIALIZED void multiply_value_square(struct patch patch, const char *upcoming)
+SPECIALISED void multiply_value_square(struct patch patch, const char *upcoming)
 {
     const float *left = patch.product->left;
     const size_t left_stride = patch.product->left_stride;
@@ -192,7 +192,7 @@ SPECIALIZED void multiply_value_square(struct patch patch, const char *upcoming)
         multiply_value_patch(patch, place, weights, upcoming);
 }
 
-SPECIALIZED void multiply_square_rows(const struct square_product *product, size_t rows, enum level_bits bits)
+SPECIALISED void multiply_square_rows(const struct square_product *product, size_t rows, enum level_bits bits)
 {
     const bool is_wide = rows <= WIDE_MOST_ROWS && WIDE_VECTORS * LANES <= SQUARE_SIDE;
     struct patch patch = {
@@ -209,7 +209,7 @@ SPECIALIZED void multiply_square_rows(const struct square_product *product, size
     }
 }
 
-SPECIALIZED void multiply_squares_of(const struct square_product *product, enum level_bits bits)
+SPECIALISED void multiply_squares_of(const struct square_product *product, enum level_bits bits)
 {
     switch (product->rows) {
     case 1:

@@ -3,25 +3,15 @@
 #define TENON_CPU_KERNELS_GENERIC_VECTOR_MATH_H
 
 #include "kernels/kernels.h"
-
-/* For a function whose constant arguments decide which registers its loops use. Instrumented, the copies would
- * take long to compile. */
-#ifdef __SANITIZE_ADDRESS__
-#define SPECIALIZED static inline
-#else
-#define SPECIALIZED static inline __attribute__((always_inline))
-#endif
-
-#define UNROLLED _Pragma("GCC unroll 8")
-#define ROLLED _Pragma("GCC unroll 1")
+#include "specialise.h"
 
 /* The vector at element `at` of an array of `count`, which may end within it. */
-SPECIALIZED vec load_at(const float *array, size_t at, size_t count)
+SPECIALISED vec load_at(const float *array, size_t at, size_t count)
 {
     return __builtin_expect(at + LANES <= count, 1) ? vec_load(array + at) : vec_load_part(array + at, count - at);
 }
 
-SPECIALIZED void store_at(float *array, size_t at, size_t count, vec x)
+SPECIALISED void store_at(float *array, size_t at, size_t count, vec x)
 {
     if (__builtin_expect(at + LANES <= count, 1))
         vec_store(array + at, x);
@@ -46,7 +36,7 @@ struct exponentials {
 };
 
 /* For x from -88, where the power becomes zero, to 89, where it becomes infinite. */
-SPECIALIZED struct exponentials split_exponentials(const vec *x, size_t vectors)
+SPECIALISED struct exponentials split_exponentials(const vec *x, size_t vectors)
 {
     struct exponentials parts;
     vec rest[BUNCH];

@@ -59,18 +59,18 @@ SPECIALISED void unpack_codebook_chunk(struct codebook_type type, const struct s
 {
     struct gathered_slice gathered[CHUNK_SLICES];
     uint16_t block_scales[PANEL_ROWS];
-#pragma GCC unroll 1
+    ROLLED
     for (size_t row = 0; row < PANEL_ROWS; row++) {
         const uint8_t *block = find_block(panel, row, chunk, PANEL_ROWS);
         block_scales[row] = read_block_scale(type.id, block);
-#pragma GCC unroll 1
+        ROLLED
         for (size_t slice = 0; slice < CHUNK_SLICES; slice++)
             gather_row(type, block, slice, row, &gathered[slice]);
     }
 
     int8_t levels[16];
     read_levels(type, levels);
-#pragma GCC unroll 1
+    ROLLED
     for (size_t slice = 0; slice < CHUNK_SLICES; slice++)
         unpack_gathered(type, levels, &gathered[slice], unpacked->codes[slice]);
     for (size_t part = 0; part < PARTS; part++) {

@@ -149,7 +149,7 @@ SPECIALISED void fetch_ahead(const struct dot_tile *tile, size_t slice, struct l
         prefetch_for_slice(tile->format, tile->packed, slice, 1);
         return;
     }
-#pragma GCC unroll 1
+    ROLLED
     for (size_t line = 0; line < lookahead->lines; line++, lookahead->next += LINE_BYTES)
         __builtin_prefetch(lookahead->next);
     if (tile->vectors == DOT_TILE_VECTORS && lookahead->fetches_activations)
@@ -162,7 +162,7 @@ SPECIALISED void multiply_dot_tile(const struct dot_tile *tile, struct lookahead
     UNROLLED
     for (size_t i = 0; i < tile->vectors * PARTS; i++)
         totals[i / PARTS][i % PARTS] = vec_splat(0);
-#pragma GCC unroll 1
+    ROLLED
     for (size_t slice = 0; slice < tile->slices; slice++) {
         fetch_ahead(tile, slice, lookahead);
         if (tile->unpacks)

@@ -202,7 +202,7 @@ SPECIALISED void multiply_super_block(const struct tile *tile)
 {
     sums32 totals[TILE_VECTORS][HALVES];
     clear_totals(tile, totals);
-#pragma GCC unroll 1
+    ROLLED
     for (size_t slice = 0; slice < CHUNK_SLICES; slice++)
         multiply_slice(tile, slice, totals);
     add_super_totals(tile, totals, tile->packed);
@@ -220,7 +220,7 @@ SPECIALISED void multiply_tile(const struct tile *tile, size_t slices)
         multiply_super_block(tile);
         return;
     }
-#pragma GCC unroll 1
+    ROLLED
     for (size_t slice = 0; slice < slices; slice++) {
         multiply_small_slice(tile, slice);
         if (tile->vectors > 1)
@@ -231,7 +231,7 @@ SPECIALISED void multiply_tile(const struct tile *tile, size_t slices)
 SPECIALISED void unpack(const struct format *format, const unsigned char *packed, size_t slices,
                         struct unpacked *unpacked)
 {
-#pragma GCC unroll 1
+    ROLLED
     for (size_t slice = 0; slice < slices; slice++) {
         const unsigned char *lines = lines_of_slice(format, packed, slice);
         UNROLLED

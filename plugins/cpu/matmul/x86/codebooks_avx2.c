@@ -96,7 +96,7 @@ SPECIALISED __m256 multiply_half(const struct half *half, struct slice (*unpacke
                                  const struct super_chunk *x)
 {
     __m256i totals[HALF_ROWS];
-#pragma GCC unroll 1
+    ROLLED
     for (size_t row = 0; row < HALF_ROWS; row++) {
         sums32 total = {0};
         UNROLLED
@@ -127,7 +127,7 @@ SPECIALISED void multiply_chunk(const struct half *half, const struct batch *bat
         return;
     }
     struct slice unpacked[HALF_ROWS][CHUNK_SLICES];
-#pragma GCC unroll 1
+    ROLLED
     for (size_t row = 0; row < HALF_ROWS; row++) {
         UNROLLED
         for (size_t slice = 0; slice < CHUNK_SLICES; slice++)
@@ -145,7 +145,7 @@ SPECIALISED void multiply(struct codebook_type type, const struct stored_panel *
     int8_t levels[16];
     read_levels(type, levels);
     struct half half = {.type = type, .levels = _mm256_broadcastsi128_si256(load_128(levels))};
-#pragma GCC unroll 1
+    ROLLED
     for (size_t which = 0; which * HALF_ROWS < panel->rows; which++) {
         for (uint32_t chunk = 0; chunk < panel->columns / CHUNK_COLUMNS; chunk++) {
             find_blocks(&half, panel, which * HALF_ROWS, chunk);

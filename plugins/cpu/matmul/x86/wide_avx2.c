@@ -125,7 +125,7 @@ SPECIALISED void multiply(enum layout layout, const struct panel *panel, const s
             unpack(format, packed, slice, &unpacked[slice]);
         for (uint32_t member = 0; member < tiled; member += TILE_VECTORS) {
             const struct wide_chunk *x = batch_chunk(batch, member, chunk);
-#pragma GCC unroll 1
+            ROLLED
             for (size_t slice = 0; slice < slices; slice++) {
                 prefetch_for_slice(format, packed, slice, TILE_VECTORS);
                 prefetch_next_tile(x, TILE_VECTORS * sizeof *x, slice);
@@ -135,7 +135,7 @@ SPECIALISED void multiply(enum layout layout, const struct panel *panel, const s
         }
         for (uint32_t member = tiled; member < batch->count; member++) {
             const struct wide_chunk *x = batch_chunk(batch, member, chunk);
-#pragma GCC unroll 1
+            ROLLED
             for (size_t slice = 0; slice < slices; slice++)
                 multiply_one(format, packed, slice, x, &sums[member]);
         }

@@ -1,11 +1,15 @@
 """Schemas, each with valid values that its grammar must accept."""
 
+from typing import Any
 
-def record(required=None, **properties):
+Schema = dict[str, Any]
+
+
+def record(required: list[str] | None = None, **properties: Any) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties) if required is None else required}
 
 
-def string(**keywords):
+def string(**keywords: Any) -> Schema:
     return {"type": "string", **keywords}
 
 

@@ -30,12 +30,29 @@ struct tally {
     atomic_uint mistakes;
 };
 
+static void claim_items(const struct worker *worker, struct tally *tally)
+{
+    for (uint32_t item = 0; team_claim(worker, ITEMS, &item);)
+        tally->claims[item]++;
+}
+
+static void claim_shares(const struct worker *worker, struct tally *tally)
+{
+    for (struct share share = {.total = ITEMS}; team_claim_share(worker, &share);) {
+        for (uint64_t item = share.first; item < share.end; item++)
+            tally->claims[item]++;
+    }
+}
+
+/* In one round of four, the first worker is left to do everyone's stretch. */
 static void claim_in_rounds(const struct worker *worker, void *argument)
 {
     struct tally *tally = argument;
     for (uint32_t round = 1; round <= ROUNDS; round++) {
-        for (uint32_t item = 0; team_claim(worker, ITEMS, &item);)
-            tally->claims[item]++;
+        if (round % 2 == 1)
+            claim_items(worker, tally);
+        else if (round % 4 == 0 || worker->index == 0)
+            claim_shares(worker, tally);
         team_barrier(worker);
         for (uint32_t item = 0; item < ITEMS; item++)
             atomic_fetch_add(&tally->mistakes, tally->claims[item] != round);
