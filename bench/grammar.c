@@ -2,11 +2,11 @@
  * grammar, as a request does, so nothing is cached before its first token. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "model/source.h"
 #include "text/grammar/grammar.h"
 #include "text/grammar/schema.h"
+#include "timing.h"
 
 #define ROUNDS 5
 
@@ -46,21 +46,6 @@ static const struct trial {
 struct timing {
     double setup, mean, worst;
 };
-
-static double milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-static void check(tenon_status status, const tenon_fault *fault)
-{
-    if (status != TENON_OK) {
-        fprintf(stderr, "%s\n", fault->cause);
-        exit(1);
-    }
-}
 
 static tenon_bytes with_quotes(const char *text)
 {

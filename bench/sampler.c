@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "model/source.h"
 #include "support/random.h"
 #include "text/sampler/logprobs.h"
 #include "text/sampler/sampler.h"
+#include "timing.h"
 
 #define LOGIT_COUNT 262144
 #define PROMPT_TOKENS 32768
@@ -44,21 +44,6 @@ struct inputs {
     uint64_t allowed[LOGIT_COUNT / 64];
     int32_t prompt[PROMPT_TOKENS];
 };
-
-static double milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-static void check(tenon_status status, const tenon_fault *fault)
-{
-    if (status != TENON_OK) {
-        fprintf(stderr, "%s\n", fault->cause);
-        exit(1);
-    }
-}
 
 static void fill(struct inputs *inputs)
 {
