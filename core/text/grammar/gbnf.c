@@ -19,21 +19,16 @@ void gbnf_append_literal(tenon_bytes *gbnf, const char *text, size_t length)
 
 void gbnf_append_markup(tenon_bytes *gbnf, const struct token_index *index, const char *text, size_t length)
 {
-    size_t start = 0;
-    for (size_t at = 0; index && at < length;) {
-        size_t matched = 0;
-        const int32_t token = token_index_match_special(index, text + at, length - at, &matched);
-        if (token == NO_TOKEN) {
-            at++;
-            continue;
-        }
-        if (at > start)
-            gbnf_append_literal(gbnf, text + start, at - start);
-        tenon_bytes_print(gbnf, " <[%d]>", token);
-        start = at += matched;
+    if (length == 0)
+        gbnf_append_literal(gbnf, text, 0);
+    for (size_t at = 0; at < length;) {
+        const struct markup_piece piece = token_index_read_markup(index, text + at, length - at);
+        if (piece.text_length > 0)
+            gbnf_append_literal(gbnf, text + at, piece.text_length);
+        if (piece.token != NO_TOKEN)
+            tenon_bytes_print(gbnf, " <[%d]>", piece.token);
+        at += piece.length;
     }
-    if (start < length || length == 0)
-        gbnf_append_literal(gbnf, text + start, length - start);
 }
 
 tenon_status gbnf_define_text_without(tenon_bytes *gbnf, const char *name, const char *const *stops, size_t count,

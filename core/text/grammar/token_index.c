@@ -87,17 +87,29 @@ void token_index_free(struct token_index *index)
     tenon_free(index);
 }
 
-int32_t token_index_find(const struct token_index *index, const char *spelling, size_t length)
-{
-    size_t matched = 0;
-    const int32_t special = token_index_match_special(index, spelling, length, &matched);
-    return special != NO_TOKEN && matched == length ? special : slices_find(index, spelling, length);
-}
-
-int32_t token_index_match_special(const struct token_index *index, const char *text, size_t length, size_t *matched)
+/* The longest control or user-defined token that `text` starts with, or NO_TOKEN. */
+static int32_t match_special(const struct token_index *index, const char *text, size_t length, size_t *matched)
 {
     const size_t room[SPECIAL_KINDS] = {length, length, length};
     const struct special *special = length > 0 ? specials_match(&index->specials, text, length, room) : NULL;
     *matched = special ? special->length : 0;
     return special ? special->id : NO_TOKEN;
+}
+
+int32_t token_index_find(const struct token_index *index, const char *spelling, size_t length)
+{
+    size_t matched = 0;
+    const int32_t special = match_special(index, spelling, length, &matched);
+    return special != NO_TOKEN && matched == length ? special : slices_find(index, spelling, length);
+}
+
+struct markup_piece token_index_read_markup(const struct token_index *index, const char *text, size_t length)
+{
+    for (size_t at = 0; index && at < length; at++) {
+        size_t matched = 0;
+        const int32_t token = match_special(index, text + at, length - at, &matched);
+        if (token != NO_TOKEN)
+            return (struct markup_piece){at, token, at + matched};
+    }
+    return (struct markup_piece){length, NO_TOKEN, length};
 }

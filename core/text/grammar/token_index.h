@@ -17,7 +17,14 @@ void token_index_free(struct token_index *index);
 /* The token that a grammar would name by this spelling, or NO_TOKEN. */
 int32_t token_index_find(const struct token_index *index, const char *spelling, size_t length);
 
-/* The longest control or user-defined token, whitespace aside, that `text` starts with; or NO_TOKEN. */
-int32_t token_index_match_special(const struct token_index *index, const char *text, size_t length, size_t *matched);
+/* Ordinary text, which may be empty, and the token that ends it: NO_TOKEN at the end of the whole. */
+struct markup_piece {
+    size_t text_length;
+    int32_t token;
+    size_t length; /* of both */
+};
+
+/* Reads up to and including the first control or user-defined token, whitespace aside. `index` may be NULL. */
+struct markup_piece token_index_read_markup(const struct token_index *index, const char *text, size_t length);
 
 #endif

@@ -14,20 +14,13 @@ static term_id markup(struct converter *converter, const char *text)
     const struct token_index *index = converter->syntax.index;
     const size_t length = text ? strlen(text) : 0;
     const size_t mark = terms_mark(terms);
-    size_t start = 0;
-    for (size_t at = 0; index && at < length;) {
-        size_t matched = 0;
-        const int32_t token = token_index_match_special(index, text + at, length - at, &matched);
-        if (token == NO_TOKEN) {
-            at++;
-            continue;
-        }
-        terms_push(terms, term_text(terms, text + start, at - start));
-        terms_push(terms, term_symbol(terms, named_token_symbol(index, token)));
-        start = at += matched;
+    for (size_t at = 0; at < length;) {
+        const struct markup_piece piece = token_index_read_markup(index, text + at, length - at);
+        terms_push(terms, term_text(terms, text + at, piece.text_length));
+        if (piece.token != NO_TOKEN)
+            terms_push(terms, term_symbol(terms, named_token_symbol(index, piece.token)));
+        at += piece.length;
     }
-    if (start < length)
-        terms_push(terms, term_text(terms, text + start, length - start));
     return terms_pop_sequence(terms, mark);
 }
 
