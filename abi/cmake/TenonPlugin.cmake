@@ -1,5 +1,5 @@
 # tenon_add_arch(NAME SERVES name... SOURCES file... [VERSION v] [LEAST_ABI n] [OUTPUT_DIRECTORY dir])
-# tenon_add_backend(NAME SERVES family... SOURCES file... [PRIORITY n] [the same options])
+# tenon_add_backend(NAME SERVES family... SOURCES file... [PRIORITY n] [DETAILS key=value...] [the same options])
 #
 # Each makes the target and the file arch-NAME.so or backend-NAME.so, with its manifest, the SDK compiled in, and
 # one exported symbol. <tenon/plugin/plugin.h> explains the manifest.
@@ -16,7 +16,7 @@ function(tenon_define_sdk include_directory sdk_parent)
 endfunction()
 
 function(tenon_add_plugin kind name)
-    cmake_parse_arguments(PARSE_ARGV 2 plugin "" "VERSION;LEAST_ABI;PRIORITY;OUTPUT_DIRECTORY" "SERVES;SOURCES")
+    cmake_parse_arguments(PARSE_ARGV 2 plugin "" "VERSION;LEAST_ABI;PRIORITY;OUTPUT_DIRECTORY" "SERVES;SOURCES;DETAILS")
     if(plugin_UNPARSED_ARGUMENTS OR NOT plugin_SERVES OR NOT plugin_SOURCES)
         message(FATAL_ERROR "usage: tenon_add_${kind}(${name} SERVES name... SOURCES file...)")
     endif()
@@ -33,6 +33,8 @@ function(tenon_add_plugin kind name)
         set(plugin_OUTPUT_DIRECTORY ${TENON_PLUGIN_OUTPUT_DIRECTORY})
     endif()
     list(JOIN plugin_SERVES "," serves)
+    list(TRANSFORM plugin_DETAILS APPEND "\\n")
+    list(JOIN plugin_DETAILS "" details)
 
     set(target ${kind}-${name})
     set(manifest ${CMAKE_CURRENT_BINARY_DIR}/${target}-manifest.c)

@@ -30,6 +30,9 @@ typedef struct tenon_device_info {
     uint64_t memory_total;
     uint64_t memory_free;
     uint64_t memory_reserve; /* an estimate of what the driver will take from the free memory, beside the buffers */
+    char driver[64];         /* its version. A device that has a driver is probed, and again whenever this changes */
+    uint32_t rank;           /* how well this backend fits: among backends of one priority the highest is tried first */
+    uint32_t reserved;
 } tenon_device_info;
 
 typedef struct tenon_device_options {
@@ -42,7 +45,8 @@ typedef struct tenon_backend {
     uint32_t reserved;
 
     /* Describes device number `index`, as it is now. Past the last one it returns TENON_ERR_NOT_FOUND; if there
-     * is none at all, the fault says why. [any thread, concurrently] */
+     * is none at all, the fault says why. For a device that the backend sees but cannot use, it still fills in the
+     * name and the UUID, and returns TENON_ERR_UNSUPPORTED with the reason. [any thread, concurrently] */
     tenon_status (*describe_device)(const tenon_core *core, uint32_t index, tenon_device_info *info,
                                     tenon_fault *fault);
 

@@ -9,7 +9,13 @@
  *   abi       "LEAST-BUILT": the oldest TENON_ABI_REVISION that it runs on, and the one it was built with
  *   serves    with commas between: an architecture's values of `general.architecture` and `model_type`,
  *             or a backend's families of devices ("cpu", "cuda")
- *   priority  backends only: the default device comes from the highest; the CPU's is 0 */
+ *   priority  backends only: the default device comes from the highest; the CPU's is 0
+ *
+ * A GPU backend adds these, for people and installers:
+ *
+ *   toolkit       the version that built it
+ *   least_driver  the oldest that it runs on
+ *   targets       with commas between: what it carries code for */
 #ifndef TENON_PLUGIN_PLUGIN_H
 #define TENON_PLUGIN_PLUGIN_H
 
