@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "plugin/backends.h"
+#include "plugin/offers.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 
@@ -16,44 +16,56 @@ static bool is_host(const struct device_choice *choice)
     return strcmp(choice->info.name, HOST_DEVICE_NAME) == 0;
 }
 
-static tenon_status open_choice(struct devices *devices, const struct device_choice *choice, tenon_fault *fault)
+static tenon_status explain(tenon_status status, tenon_fault *fault)
 {
+    if (status != TENON_OK && fault->code != status)
+        tenon_fault_set(fault, status, "report this to the backend's authors", "it failed and gave no reason");
+    return status;
+}
+
+static tenon_status open_choice(void *user, const struct device_choice *choice, tenon_fault *fault)
+{
+    struct devices *devices = user;
+    const bool host_is_to_come = !is_host(choice) && !devices->has_siblings;
+    if (devices->count + host_is_to_come >= MOST_DEVICES)
+        return tenon_fail(fault, TENON_ERR_LIMIT, "use fewer devices",
+                          "a model runs on at most %d devices and the host", MOST_DEVICES - 1);
     struct device *device = &devices->list[devices->count];
     device->choice = *choice;
     device->backend = &device->choice.backend;
     const tenon_device_options options = {.size = sizeof options, .threads = devices->threads};
-    TENON_TRY(device_blame(
-        device, device->backend->open_device(devices->core, choice->index, &options, &device->handle, fault), fault));
-    devices->count++;
-    return TENON_OK;
+    const tenon_status status =
+        device->backend->open_device(devices->core, choice->index, &options, &device->handle, fault);
+    devices->count += status == TENON_OK;
+    return explain(status, fault);
+}
+
+static tenon_status open_one(struct devices *devices, const char *name, tenon_fault *fault)
+{
+    return registry_choose_device(devices->registry, name, &(struct device_taker){open_choice, devices}, fault);
 }
 
 static tenon_status open_one_of_several(struct devices *devices, const char *start, size_t length, tenon_fault *fault)
 {
-    struct device_choice choice;
-    char name[sizeof choice.info.name + 1] = {0}; /* so that a name that is cut matches none */
-    memcpy(name, start, tenon_min(length, sizeof choice.info.name));
-    TENON_TRY(registry_choose_device(devices->registry, name, &choice, fault));
-    if (is_host(&choice))
+    char name[sizeof devices->list->choice.info.name + 1] = {0}; /* so that a name that is cut matches none */
+    memcpy(name, start, tenon_min(length, sizeof name - 1));
+    TENON_TRY(open_one(devices, name, fault));
+    const struct device_choice *added = &devices->list[devices->count - 1].choice;
+    if (is_host(added))
         return tenon_fail(fault, TENON_ERR_INVALID, "leave it out, and say how many layers run off the host (-ngl)",
                           "%s cannot be one of several devices: it takes the layers that the others leave", name);
-    for (uint32_t d = 0; d < devices->count; d++) {
-        if (strcmp(device_name(&devices->list[d]), choice.info.name) == 0)
-            return tenon_fail(fault, TENON_ERR_INVALID, "name each device once", "%s is named twice", choice.info.name);
+    for (uint32_t d = 0; d + 1 < devices->count; d++) {
+        if (is_same_device(&devices->list[d].choice.info, &added->info))
+            return tenon_fail(fault, TENON_ERR_INVALID, "name each device once", "%s is named twice",
+                              device_name(&devices->list[d]));
     }
-    if (devices->count == MOST_DEVICES - 1)
-        return tenon_fail(fault, TENON_ERR_LIMIT, "use fewer devices",
-                          "a model runs on at most %d devices and the host", MOST_DEVICES - 1);
-    return open_choice(devices, &choice, fault);
+    return TENON_OK;
 }
 
 static tenon_status open_named(struct devices *devices, const char *names, tenon_fault *fault)
 {
-    if (!names || !strchr(names, ',')) {
-        struct device_choice choice;
-        TENON_TRY(registry_choose_device(devices->registry, names, &choice, fault));
-        return open_choice(devices, &choice, fault);
-    }
+    if (!names || !strchr(names, ','))
+        return open_one(devices, names, fault);
     for (;;) {
         const size_t length = strcspn(names, ",");
         TENON_TRY(open_one_of_several(devices, names, length, fault));
@@ -77,17 +89,11 @@ tenon_status devices_open(struct devices *devices, const char *names, tenon_faul
 
 void devices_open_siblings(struct devices *devices)
 {
-    struct device_choice choice = devices->list[0].choice;
-    if (devices->has_siblings || is_host(&choice))
+    const struct device_choice *first = &devices->list[0].choice;
+    if (devices->has_siblings || is_host(first))
         return;
     devices->has_siblings = true;
-    tenon_fault fault = {0};
-    while (devices->count < MOST_DEVICES && backend_next_device(devices->registry, &choice, &fault) == TENON_OK) {
-        if (choice.info.flags & (TENON_DEVICE_HOST_POOL | TENON_DEVICE_BY_NAME))
-            continue;
-        if (open_choice(devices, &choice, &fault) != TENON_OK)
-            tenon_notice(devices->core, "going on without %s", fault.cause);
-    }
+    registry_choose_siblings(devices->registry, first, &(struct device_taker){open_choice, devices});
 }
 
 void devices_close(struct devices *devices)
@@ -131,11 +137,8 @@ tenon_status device_finish(const struct device *device, tenon_fault *fault)
 
 tenon_status device_blame(const struct device *device, tenon_status status, tenon_fault *fault)
 {
-    if (status == TENON_OK)
-        return TENON_OK;
-    if (fault->code != status)
-        tenon_fault_set(fault, status, "report this to the backend's authors", "it failed and gave no reason");
-    tenon_fault_locate(fault, "device %s (backend %s)", device->choice.info.name, device->choice.plugin);
+    if (explain(status, fault) != TENON_OK)
+        tenon_fault_locate(fault, "device %s (backend %s)", device->choice.info.name, device->choice.plugin);
     return status;
 }
 

@@ -30,7 +30,7 @@ struct devices {
  * Needs devices_close() either way. */
 tenon_status devices_open(struct devices *devices, const char *names, tenon_fault *fault);
 
-/* Once: opens the other devices of the first one's backend that have memory of their own, or tells why not. */
+/* Once: opens the other devices of the first one's family that have memory of their own, or tells why not. */
 void devices_open_siblings(struct devices *devices);
 
 void devices_close(struct devices *devices);

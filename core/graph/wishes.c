@@ -33,7 +33,7 @@ static tenon_status read_budget(struct wishes *wishes, const tenon_budget *given
     if (!given->device)
         return tenon_fail(fault, TENON_ERR_INVALID, "name a device in each budget", "a budget's device is NULL");
     struct device_choice choice;
-    const tenon_status status = registry_choose_device(registry, given->device, &choice, fault);
+    const tenon_status status = registry_find_device(registry, given->device, &choice, fault);
     if (status != TENON_OK) {
         tenon_fault_locate(fault, "a budget of memory");
         return status;

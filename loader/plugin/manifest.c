@@ -28,6 +28,12 @@ static void read_line(char *line, struct manifest *manifest, struct fields *fiel
         manifest->name = line;
     else if (strcmp(key, "version") == 0)
         manifest->version = line;
+    else if (strcmp(key, "toolkit") == 0)
+        manifest->toolkit = line;
+    else if (strcmp(key, "least_driver") == 0)
+        manifest->least_driver = line;
+    else if (strcmp(key, "targets") == 0)
+        manifest->targets = line;
     else if (strcmp(key, "abi") == 0)
         fields->abi = line;
     else if (strcmp(key, "priority") == 0)

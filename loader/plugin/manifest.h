@@ -18,6 +18,9 @@ struct manifest {
     const char *const *serves;
     size_t serves_count;
     int32_t priority;
+    const char *toolkit;
+    const char *least_driver;
+    const char *targets;
 };
 
 /* Refuses a plugin that this release cannot use, with a cause that starts with "it" or "its". What could be read

@@ -57,6 +57,9 @@ static json_t *describe_plugin(const struct plugin *plugin)
     report = report_set(report, "name", report_string(manifest->name));
     report = report_set(report, "version", report_string(manifest->version));
     report = report_set(report, "serves", serves);
+    report = report_set(report, "toolkit", report_string(manifest->toolkit));
+    report = report_set(report, "least_driver", report_string(manifest->least_driver));
+    report = report_set(report, "targets", report_string(manifest->targets));
     report = report_set(report, "usable", json_boolean(is_usable));
     report = report_set(report, "reason", report_string(is_usable ? NULL : why.cause));
     return report_set(report, "remedy", report_string(is_usable ? NULL : why.remedy));

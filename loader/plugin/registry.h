@@ -36,14 +36,30 @@ tenon_status registry_choose_arch(struct registry *registry, const char *archite
 struct device_choice {
     const char *plugin; /* its name; lives as long as the registry */
     tenon_backend backend;
+    int32_t priority;
     uint32_t index;
     tenon_device_info info;
 };
 
-/* Finds the device called `name`, opening only the plugins of its family; a family alone ("cuda") means its
- * first device. With NULL, the best device, and a notice for each better backend that had to be passed over. */
-tenon_status registry_choose_device(struct registry *registry, const char *name, struct device_choice *choice,
+/* Opens a device that has passed its probe. If it fails, the next candidate gets its turn. */
+struct device_taker {
+    tenon_status (*take)(void *user, const struct device_choice *choice, tenon_fault *why);
+    void *user;
+};
+
+/* Takes the device called `name`, opening only the plugins of its family; a family alone ("cuda") means its first
+ * device that works. With NULL, the best device. There is a notice for each better candidate that was passed over. */
+tenon_status registry_choose_device(struct registry *registry, const char *name, const struct device_taker *taker,
                                     tenon_fault *fault);
+
+/* The same choice, without opening the device. */
+tenon_status registry_find_device(struct registry *registry, const char *name, struct device_choice *choice,
+                                  tenon_fault *fault);
+
+/* Takes the later devices of the family of `first` that have memory of their own, each through the backend that suits
+ * it best, or tells why not. */
+void registry_choose_siblings(struct registry *registry, const struct device_choice *first,
+                              const struct device_taker *taker);
 
 /* The reports of <tenon/runtime.h>. NULL if memory is short. */
 json_t *registry_report_plugins(struct registry *registry);

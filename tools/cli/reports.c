@@ -152,6 +152,9 @@ static void print_plugins(struct job *job, const json_t *report)
         if (*string_field(plugin, "name"))
             print_line(pool, "    %s %s %s, for %s", string_field(plugin, "kind"), string_field(plugin, "name"),
                        string_field(plugin, "version"), join(pool, json_object_get(plugin, "serves")));
+        if (*string_field(plugin, "toolkit"))
+            print_line(pool, "    toolkit %s, driver %s or later, code for %s", string_field(plugin, "toolkit"),
+                       string_field(plugin, "least_driver"), string_field(plugin, "targets"));
         if (!json_is_true(json_object_get(plugin, "usable")))
             print_line(pool, "    not used: %s", string_field(plugin, "reason"));
     }
@@ -170,9 +173,12 @@ static void print_devices(struct job *job, const json_t *devices)
                    describe_size(count_field(device, "memory_free")).text,
                    describe_size(count_field(device, "memory_total")).text, string_field(device, "plugin"));
         const json_t *rejected = json_object_get(device, "rejected");
-        for (size_t j = 0; j < json_array_size(rejected); j++)
-            print_line(pool, "%*s  rejected %s: %s", width, "", string_field(json_array_get(rejected, j), "plugin"),
-                       string_field(json_array_get(rejected, j), "reason"));
+        for (size_t j = 0; j < json_array_size(rejected); j++) {
+            const json_t *rejection = json_array_get(rejected, j);
+            const char *name = string_field(rejection, "device");
+            print_line(pool, "%*s  rejected %s%s%s: %s", width, "", string_field(rejection, "plugin"),
+                       *name ? " for " : "", name, string_field(rejection, "reason"));
+        }
     }
 }
 

@@ -29,13 +29,15 @@ TENON_API void tenon_runtime_free(tenon_runtime *runtime);
 
 /* Reports, as JSON, the folders that were searched and every file that was considered:
  *   {"folders": [{"path", "origin", "found", "reason"}],
- *    "plugins": [{"path", "kind", "name", "version", "serves": [...], "usable", "reason", "remedy"}]}
+ *    "plugins": [{"path", "kind", "name", "version", "serves": [...], "toolkit", "least_driver", "targets",
+ *                 "usable", "reason", "remedy"}]}
  * Opens each usable plugin, so that a missing library shows up as a reason. [any thread, concurrently] */
 TENON_API tenon_status tenon_runtime_plugins(tenon_runtime *runtime, tenon_text **json, tenon_error **error);
 
 /* Reports the devices as JSON, the best first:
- *   [{"name", "description", "plugin", "memory_total", "memory_free", "rejected": [{"plugin", "path", "reason"}]}]
- * [any thread, concurrently] */
+ *   [{"name", "description", "driver", "plugin", "memory_total", "memory_free",
+ *     "rejected": [{"plugin", "path", "device", "reason", "remedy"}]}]
+ * Probes each GPU that has not passed before, which can take seconds. [any thread, concurrently] */
 TENON_API tenon_status tenon_runtime_devices(tenon_runtime *runtime, tenon_text **json, tenon_error **error);
 
 #endif

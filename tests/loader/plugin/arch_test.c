@@ -197,7 +197,7 @@ Test(archs, any_allocation_may_fail)
         if (status == TENON_OK)
             status = registry_choose_arch(registry, "quokka", &arch, &fault);
         if (status == TENON_OK)
-            status = registry_choose_device(registry, NULL, &device, &fault);
+            status = registry_find_device(registry, NULL, &device, &fault);
         json_t *plugins = status == TENON_OK ? registry_report_plugins(registry) : NULL;
         json_t *devices = plugins ? registry_report_devices(registry) : NULL;
         failed = allocation_failed();

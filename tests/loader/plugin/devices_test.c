@@ -28,7 +28,7 @@ static struct device_choice check_choice(const char *name, const char *plugin, c
 {
     struct device_choice choice;
     tenon_fault fault;
-    assert_ok(registry_choose_device(registry, name, &choice, &fault), &fault);
+    assert_ok(registry_find_device(registry, name, &choice, &fault), &fault);
     cr_assert_str_eq(choice.plugin, plugin);
     cr_assert_str_eq(choice.info.name, device);
     return choice;
@@ -38,7 +38,7 @@ static void check_refusal(const char *name, const char *cause)
 {
     struct device_choice choice;
     tenon_fault fault;
-    assert_refused(registry_choose_device(registry, name, &choice, &fault), &fault, TENON_ERR_NOT_FOUND, cause);
+    assert_refused(registry_find_device(registry, name, &choice, &fault), &fault, TENON_ERR_NOT_FOUND, cause);
 }
 
 Test(devices, the_default_is_the_best_that_works)
@@ -85,7 +85,7 @@ Test(devices, the_report_ranks_devices_and_keeps_every_reason)
 
     const json_t *rejected = json_object_get(json_array_get(report, 0), "rejected");
     cr_assert_eq(json_array_size(rejected), 2);
-    cr_assert_str_eq(text_at(rejected, 0, "plugin"), "fake-older");
-    cr_assert_str_eq(text_at(rejected, 1, "reason"), "the driver is not installed");
+    cr_assert_str_eq(text_at(rejected, 1, "plugin"), "fake-older");
+    cr_assert_str_eq(text_at(rejected, 0, "reason"), "the driver is not installed");
     json_decref(report);
 }

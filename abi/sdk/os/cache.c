@@ -1,0 +1,46 @@
+#include "sdk/os/cache.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sdk/checksum.h"
+#include "sdk/os/file.h"
+
+static const char *make_folder(const char *path)
+{
+    if (!path)
+        return NULL;
+    return mkdir(path, 0700) == 0 || tenon_path_kind(path) == TENON_PATH_FOLDER ? path : NULL;
+}
+
+static const char *make_under(tenon_arena *arena, const char *parent, const char *name)
+{
+    return parent && parent[0] == '/' ? make_folder(tenon_path_join(arena, parent, name)) : NULL;
+}
+
+const char *tenon_cache_folder(tenon_arena *arena, const char *topic)
+{
+    const char *root = secure_getenv("XDG_CACHE_HOME");
+    root = root && root[0] == '/' ? make_folder(root) : make_under(arena, secure_getenv("HOME"), ".cache");
+    return make_under(arena, make_under(arena, root, "tenon"), topic);
+}
+
+void tenon_leave_mark(const char *path)
+{
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+bool tenon_file_stamp(const char *path, uint64_t *stamp)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    const uint64_t facts[] = {status.st_ino, (uint64_t)status.st_size, (uint64_t)status.st_ctim.tv_sec,
+                              (uint64_t)status.st_ctim.tv_nsec};
+    *stamp = tenon_checksum(facts, sizeof facts, 0);
+    return true;
+}
