@@ -33,6 +33,11 @@ typedef struct tenon_model_options {
 
     uint32_t budget_count;
     const tenon_budget *budgets;
+
+    /* For images (<tenon/image.h>): the path of an mmproj file, or NULL. */
+    const char *projector;
+    uint32_t own_projector; /* 1: without `projector`, use the one inside the model's file or folder, if there is one */
+    uint32_t image_tokens;  /* the most that an image becomes; 0: the projector's own limit */
 } tenon_model_options;
 
 /* Opens a GGUF file (any shard of a split one) or a Hugging Face safetensors folder, from headers

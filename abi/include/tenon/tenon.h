@@ -6,6 +6,7 @@
 #include <tenon/context.h>
 #include <tenon/embed.h>
 #include <tenon/files.h>
+#include <tenon/image.h>
 #include <tenon/model.h>
 #include <tenon/reply.h>
 #include <tenon/runtime.h>
