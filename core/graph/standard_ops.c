@@ -49,6 +49,18 @@ static const char *lookup_rule(const tenon_node *node, tenon_shape *shape)
     return NULL;
 }
 
+static const char *take_rows_rule(const tenon_node *node, tenon_shape *shape)
+{
+    const tenon_shape *row = shape_of(node, 0);
+    *shape = *shape_of(node, 1);
+    if (shape->rank > 1 || shape->rank + row->rank > TENON_MAX_RANK || node->inputs[0]->rows != TENON_ROWS_TOKENS ||
+        node->inputs[1]->rows != TENON_ROWS_OUTPUTS)
+        return "x on the token rows, and ids [] or [K] on the output rows";
+    for (uint64_t axis = 0; axis < row->rank; axis++)
+        shape->dims[shape->rank++] = row->dims[axis];
+    return NULL;
+}
+
 static const char *slice_rule(const tenon_node *node, tenon_shape *shape)
 {
     const uint64_t width = tenon_shape_width(shape);
@@ -124,6 +136,12 @@ static const char *softcap_rule(const tenon_node *node, tenon_shape *shape)
     return tenon_attribute_of(node, "cap") >= FLT_MIN ? NULL : "a cap above 0";
 }
 
+static const char *clamp_rule(const tenon_node *node, tenon_shape *shape)
+{
+    (void)shape;
+    return tenon_attribute_of(node, "low") <= tenon_attribute_of(node, "high") ? NULL : "low <= high";
+}
+
 static const char *gated_rule(const tenon_node *node, tenon_shape *shape)
 {
     return has_shape(node, 1, shape) ? NULL : "gate and up of one shape";
@@ -134,6 +152,12 @@ static const char *norm_rule(const tenon_node *node, tenon_shape *shape)
     const bool fits = shape->rank > 0 && has_shape(node, 1, TENON_SHAPE(tenon_shape_width(shape))) &&
                       tenon_attribute_of(node, "epsilon") >= 0;
     return fits ? NULL : "x [..., n], maybe a weight [n], and an epsilon of 0 or more";
+}
+
+static const char *layer_norm_rule(const tenon_node *node, tenon_shape *shape)
+{
+    const bool fits = !norm_rule(node, shape) && has_shape(node, 2, TENON_SHAPE(tenon_shape_width(shape)));
+    return fits ? NULL : "x [..., n], maybe a weight and a bias [n], and an epsilon of 0 or more";
 }
 
 static const char *rope_rule(const tenon_node *node, tenon_shape *shape)
@@ -157,8 +181,8 @@ static const char *attention_rule(const tenon_node *node, tenon_shape *shape)
     if (!has_shape(node, 0, TENON_SHAPE(heads, dim(node, 1, 1))) || heads % dim(node, 1, 0) != 0 ||
         !has_shape(node, 2, TENON_SHAPE(heads)))
         return "q [H, Dk], a cache [G, Dk, Dv] with H a multiple of G, and maybe sinks [H]";
-    if (!is_whole(node, "causal", 0, 1) || !is_whole(node, "window", 0, UINT32_MAX))
-        return "causal 0 or 1, and a whole window";
+    if (!is_whole(node, "causal", 0, 2) || !is_whole(node, "window", 0, UINT32_MAX))
+        return "causal 0, 1 or 2, and a whole window";
     shape->dims[1] = dim(node, 1, 2);
     return NULL;
 }
@@ -186,6 +210,7 @@ static const char *delta_rule_rule(const tenon_node *node, tenon_shape *shape)
 
 static const struct standard_op standard_ops[] = {
     {OP_LOOKUP, {ROLE_MATRIX, ROLE_IDS}, .rule = lookup_rule},
+    {OP_TAKE_ROWS, {ROLE_VALUE, ROLE_IDS}, .rule = take_rows_rule},
     {"slice/1", {ROLE_VALUE}, {"start", "count"}, .rule = slice_rule},
     {"matmul/1", {ROLE_VALUE, ROLE_MATRIX, ROLE_OPTIONAL_VECTOR}, .rule = matmul_rule},
     {OP_EXPERT_MATMUL, {ROLE_VALUE, ROLE_MATRIX, ROLE_IDS, ROLE_OPTIONAL_VECTOR}, .rule = expert_matmul_rule},
@@ -198,12 +223,15 @@ static const struct standard_op standard_ops[] = {
     {"sigmoid/1", {ROLE_VALUE}, .rule = NULL},
     {"silu/1", {ROLE_VALUE}, .rule = NULL},
     {"gelu/1", {ROLE_VALUE}, .rule = NULL},
+    {"exact_gelu/1", {ROLE_VALUE}, .rule = NULL},
+    {"clamp/1", {ROLE_VALUE}, {"low", "high"}, .rule = clamp_rule},
     {"softplus/1", {ROLE_VALUE}, .rule = NULL},
     {"softcap/1", {ROLE_VALUE}, {"cap"}, .rule = softcap_rule},
     {"swiglu/1", {ROLE_VALUE, ROLE_VALUE}, .rule = gated_rule},
     {"geglu/1", {ROLE_VALUE, ROLE_VALUE}, .rule = gated_rule},
     {"clamped_swiglu/1", {ROLE_VALUE, ROLE_VALUE}, {"alpha", "limit"}, .rule = gated_rule},
     {"rms_norm/1", {ROLE_VALUE, ROLE_OPTIONAL_VECTOR}, {"epsilon"}, .rule = norm_rule},
+    {"layer_norm/1", {ROLE_VALUE, ROLE_OPTIONAL_VECTOR, ROLE_OPTIONAL_VECTOR}, {"epsilon"}, .rule = layer_norm_rule},
     {OP_ROPE, {ROLE_VALUE, ROLE_IDS, ROLE_VECTOR, ROLE_OPTIONAL_VECTOR}, {"adjacent", "magnitude"}, .rule = rope_rule},
     {OP_CACHE_WRITE, {ROLE_CACHE, ROLE_VALUE, ROLE_VALUE}, .rule = cache_write_rule, .result = RESULT_CACHE},
     {OP_ATTENTION,

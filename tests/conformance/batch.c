@@ -34,12 +34,22 @@ static bool is_wanted(enum wanted wanted, uint32_t index, uint32_t length)
     return wanted == WANT_ALL || (wanted == WANT_SOME && is_scattered) || (wanted != WANT_NONE && index + 1 == length);
 }
 
+/* Of every 60 tokens, 45 are one span and 9 another. A step cuts them short. */
+static uint32_t span_end(uint32_t index, uint32_t length)
+{
+    const uint32_t place = index % 60;
+    if (place < 2 || place >= 56)
+        return index + 1;
+    return (uint32_t)tenon_min(index - place + (place < 47 ? 47 : 56), length);
+}
+
 static const tenon_rows *make_rows(const struct draft *draft, uint32_t row_set)
 {
     const struct scenario *scenario = draft->graph->scenario;
     const tenon_step *step = &draft->batch->step;
     uint32_t *starts = take_memory(draft->arena, step->sequence_count + 1, sizeof *starts);
     uint32_t *indices = take_memory(draft->arena, scenario_most_rows(scenario), sizeof *indices);
+    uint32_t *ends = take_memory(draft->arena, scenario_most_rows(scenario), sizeof *ends);
 
     uint32_t count = 0;
     for (uint32_t s = 0; s < step->sequence_count; s++) {
@@ -47,14 +57,17 @@ static const tenon_rows *make_rows(const struct draft *draft, uint32_t row_set)
         const enum wanted wanted =
             row_set == TENON_ROWS_TOKENS ? WANT_ALL : scenario->steps[draft->step].wanted[sequence];
         for (uint32_t index = scenario_length(scenario, sequence, draft->step); index < step->lengths[s]; index++) {
-            if (is_wanted(wanted, index, step->lengths[s]))
-                indices[count++] = index;
+            if (!is_wanted(wanted, index, step->lengths[s]))
+                continue;
+            ends[count] = span_end(index, step->lengths[s]);
+            indices[count++] = index;
         }
         starts[s + 1] = count;
     }
 
     tenon_rows *rows = take_memory(draft->arena, 1, sizeof *rows);
     *rows = (tenon_rows){.size = sizeof *rows, .count = count, .starts = starts, .indices = indices};
+    rows->ends = draft->graph->has_spans ? ends : NULL;
     return rows;
 }
 
@@ -149,13 +162,14 @@ static void draw_row(const struct draft *draft, const struct value *value, uint3
     const tenon_rows *tokens = draft->batch->step.rows[TENON_ROWS_TOKENS];
     const uint64_t token = (uint64_t)index * SEQUENCE_COUNT + draft->batch->sequences[s];
     uint64_t seed = draft->graph->seed ^ (token * MOST_OPERANDS + value->operand->index);
+    const uint32_t place = index - tokens->indices[tokens->starts[s]];
     float *floats = row;
     int32_t *ids = row;
 
     const size_t count = tenon_shape_elements(&value->operand->shape);
     for (size_t i = 0; i < count; i++) {
         if (value->filling == FILL_OUTPUT_ROWS)
-            ids[i] = (int32_t)(tokens->starts[s] + index - tokens->indices[tokens->starts[s]]);
+            ids[i] = (int32_t)(tokens->starts[s] + place - 3 * i % (place + 1));
         else if (value->filling == FILL_IDS)
             ids[i] = (int32_t)random_below(&seed, (uint32_t)value->spread);
         else

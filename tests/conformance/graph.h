@@ -23,7 +23,7 @@ enum filling {
     FILL_TIES,       /* a few different numbers, infinities among them */
     FILL_NAN,        /* NaN alone */
     FILL_IDS,        /* from 0 to spread, exclusive */
-    FILL_OUTPUT_ROWS /* the token row of each output row */
+    FILL_OUTPUT_ROWS /* the token row of each output row, and those before it in its sequence */
 };
 
 /* How far a result may lie from the reference. */
@@ -55,6 +55,7 @@ struct graph {
     int32_t id_bound;
     int32_t stray_id;  /* if not 0, it is among the ids of the first step, which must fail */
     bool must_decline; /* its last node */
+    bool has_spans;    /* its steps give `ends` */
     bool shows_states; /* they are written straight from imports, so their plain layout is compared too */
 
     tenon_node *nodes[MOST_NODES];

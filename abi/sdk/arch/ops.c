@@ -64,6 +64,11 @@ tenon_value tenon_lookup(tenon_graph *g, tenon_value table, tenon_value ids)
     return binary(g, "lookup/1", table, ids);
 }
 
+tenon_value tenon_take_rows(tenon_graph *g, tenon_value x, tenon_value ids)
+{
+    return binary(g, "take_rows/1", x, ids);
+}
+
 tenon_value tenon_slice(tenon_graph *g, tenon_value x, uint64_t start, uint64_t count)
 {
     const tenon_attribute attributes[] = {{"start", (double)start}, {"count", (double)count}};
@@ -127,6 +132,17 @@ tenon_value tenon_gelu(tenon_graph *g, tenon_value x)
     return unary(g, "gelu/1", x);
 }
 
+tenon_value tenon_exact_gelu(tenon_graph *g, tenon_value x)
+{
+    return unary(g, "exact_gelu/1", x);
+}
+
+tenon_value tenon_clamp(tenon_graph *g, tenon_value x, float low, float high)
+{
+    const tenon_attribute attributes[] = {{"low", low}, {"high", high}};
+    return g->api->apply(g, "clamp/1", &x, 1, attributes, TENON_COUNT(attributes));
+}
+
 tenon_value tenon_softplus(tenon_graph *g, tenon_value x)
 {
     return unary(g, "softplus/1", x);
@@ -158,6 +174,12 @@ tenon_value tenon_rms_norm(tenon_graph *g, tenon_value x, tenon_value weight, fl
     return g->api->apply(g, "rms_norm/1", (tenon_value[]){x, weight}, 2, &(tenon_attribute){"epsilon", epsilon}, 1);
 }
 
+tenon_value tenon_layer_norm(tenon_graph *g, tenon_value x, tenon_value weight, tenon_value bias, float epsilon)
+{
+    const tenon_attribute attribute = {"epsilon", epsilon};
+    return g->api->apply(g, "layer_norm/1", (tenon_value[]){x, weight, bias}, 3, &attribute, 1);
+}
+
 tenon_value tenon_rope(tenon_graph *g, tenon_value x, tenon_value positions, const tenon_rotation *rotation)
 {
     const tenon_value inputs[] = {x, positions, rotation->frequencies, rotation->axes};
@@ -173,8 +195,8 @@ tenon_value tenon_cache_write(tenon_graph *g, tenon_value cache, tenon_value k, 
 tenon_value tenon_attention(tenon_graph *g, tenon_value q, tenon_value cache, const tenon_attention_settings *settings)
 {
     const tenon_value inputs[] = {q, cache, settings->sinks};
-    const tenon_attribute attributes[] = {
-        {"scale", settings->scale}, {"causal", !settings->bidirectional}, {"window", settings->window}};
+    const int causal = settings->bidirectional ? 0 : 1 + settings->sees_own_span;
+    const tenon_attribute attributes[] = {{"scale", settings->scale}, {"causal", causal}, {"window", settings->window}};
     return g->api->apply(g, "attention/1", inputs, TENON_COUNT(inputs), attributes, TENON_COUNT(attributes));
 }
 

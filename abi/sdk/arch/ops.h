@@ -16,6 +16,7 @@ tenon_value tenon_split_heads(tenon_graph *g, tenon_value x, uint32_t heads);
 tenon_value tenon_merge_heads(tenon_graph *g, tenon_value x);
 
 tenon_value tenon_lookup(tenon_graph *g, tenon_value table, tenon_value ids);
+tenon_value tenon_take_rows(tenon_graph *g, tenon_value x, tenon_value ids);
 tenon_value tenon_slice(tenon_graph *g, tenon_value x, uint64_t start, uint64_t count);
 
 typedef struct tenon_linear {
@@ -35,12 +36,15 @@ tenon_value tenon_scale(tenon_graph *g, tenon_value x, float factor);
 tenon_value tenon_sigmoid(tenon_graph *g, tenon_value x);
 tenon_value tenon_silu(tenon_graph *g, tenon_value x);
 tenon_value tenon_gelu(tenon_graph *g, tenon_value x);
+tenon_value tenon_exact_gelu(tenon_graph *g, tenon_value x);
+tenon_value tenon_clamp(tenon_graph *g, tenon_value x, float low, float high);
 tenon_value tenon_softplus(tenon_graph *g, tenon_value x);
 tenon_value tenon_softcap(tenon_graph *g, tenon_value x, float cap);
 tenon_value tenon_swiglu(tenon_graph *g, tenon_value gate, tenon_value up);
 tenon_value tenon_geglu(tenon_graph *g, tenon_value gate, tenon_value up);
 tenon_value tenon_clamped_swiglu(tenon_graph *g, tenon_value gate, tenon_value up, float alpha, float limit);
 tenon_value tenon_rms_norm(tenon_graph *g, tenon_value x, tenon_value weight, float epsilon);
+tenon_value tenon_layer_norm(tenon_graph *g, tenon_value x, tenon_value weight, tenon_value bias, float epsilon);
 
 typedef struct tenon_rotation {
     tenon_value frequencies;
@@ -56,6 +60,7 @@ typedef struct tenon_attention_settings {
     uint32_t window;   /* 0: none */
     tenon_value sinks; /* or TENON_NONE */
     bool bidirectional;
+    bool sees_own_span; /* causal, except that the rows of an image see each other */
 } tenon_attention_settings;
 
 tenon_value tenon_cache_write(tenon_graph *g, tenon_value cache, tenon_value k, tenon_value v);

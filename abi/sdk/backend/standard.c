@@ -47,6 +47,9 @@ static const struct signature signatures[TENON_STANDARD_COUNT] = {
     [TENON_ATTENTION] = {"attention/1", {FLOATS, STATE, WEIGHT | ABSENT}, {"scale", "causal", "window"}},
     [TENON_CAUSAL_CONV] = {"causal_conv/1", {FLOATS, STATE, WEIGHT}, {0}},
     [TENON_DELTA_RULE] = {"delta_rule/1", {FLOATS, FLOATS, FLOATS, FLOATS, FLOATS, STATE}, {"scale", "epsilon"}},
+    [TENON_LAYER_NORM] = {"layer_norm/1", {FLOATS, WEIGHT | ABSENT, WEIGHT | ABSENT}, {"epsilon"}},
+    [TENON_CLAMP] = {"clamp/1", {FLOATS}, {"low", "high"}},
+    [TENON_EXACT_GELU] = {"exact_gelu/1", {FLOATS}, {0}},
 };
 
 bool tenon_is_countable(const tenon_operand *operand)

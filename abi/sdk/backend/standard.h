@@ -37,6 +37,9 @@ enum tenon_standard {
     TENON_ATTENTION, /* scale, causal, window */
     TENON_CAUSAL_CONV,
     TENON_DELTA_RULE, /* scale, epsilon */
+    TENON_LAYER_NORM, /* epsilon */
+    TENON_CLAMP,      /* low, high */
+    TENON_EXACT_GELU,
     TENON_STANDARD_COUNT
 };
 

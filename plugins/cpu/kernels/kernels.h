@@ -151,6 +151,8 @@ struct kernels {
     void (*offset)(float *result, const float *x, float term, size_t count);
     void (*scale)(float *result, const float *x, float factor, size_t count);
     void (*add_scaled)(float *sums, const float *x, float factor, size_t count);
+    void (*clamp)(float *result, const float *x, float low, float high, size_t count);
+    float (*sum)(const float *x, size_t count);
     float (*sum_squares)(const float *x, size_t count);
 
     /* `weight` may be NULL. */

@@ -14,6 +14,7 @@
 
 enum { INPUT_QUERIES, INPUT_CACHE, INPUT_SINKS };
 enum { ATTRIBUTE_SCALE, ATTRIBUTE_CAUSAL, ATTRIBUTE_WINDOW };
+enum { CAUSAL_NEVER, CAUSAL_ALWAYS, CAUSAL_BETWEEN_SPANS };
 
 /* One head's result over one piece, until it is merged. */
 struct kept_partial {
@@ -56,7 +57,7 @@ static uint64_t partial_bytes(uint64_t value_size)
 static uint32_t reach_of(const struct task *task)
 {
     const double window = task->attributes[ATTRIBUTE_WINDOW];
-    const bool is_bounded = task->attributes[ATTRIBUTE_CAUSAL] != 0 && window >= 1 && window < UINT32_MAX;
+    const bool is_bounded = task->attributes[ATTRIBUTE_CAUSAL] == CAUSAL_ALWAYS && window >= 1 && window < UINT32_MAX;
     return is_bounded ? (uint32_t)window : UINT32_MAX;
 }
 
@@ -87,10 +88,12 @@ static struct tokens visible_to(const struct attention *attention, uint32_t sequ
     const double *attributes = attention->task->attributes;
     const double window = attributes[ATTRIBUTE_WINDOW];
     const uint32_t after = attention->rows->indices[row] + 1;
-    return (struct tokens){
-        .first = window >= 1 && window < after ? after - (uint32_t)window : 0,
-        .end = attributes[ATTRIBUTE_CAUSAL] != 0 ? after : attention->run->step->lengths[sequence],
-    };
+    struct tokens visible = {.first = window >= 1 && window < after ? after - (uint32_t)window : 0, .end = after};
+    if (attributes[ATTRIBUTE_CAUSAL] == CAUSAL_NEVER)
+        visible.end = attention->run->step->lengths[sequence];
+    else if (attributes[ATTRIBUTE_CAUSAL] == CAUSAL_BETWEEN_SPANS && attention->rows->ends)
+        visible.end = attention->rows->ends[row];
+    return visible;
 }
 
 static uint64_t choose_share_tokens(const struct attention *attention, uint32_t worker_count)

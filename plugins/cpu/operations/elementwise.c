@@ -68,6 +68,23 @@ static void run_softplus(const struct run *run, const struct task *task, uint32_
         result[i] = (x[i] > 0 ? x[i] : 0) + log1pf(expf(-fabsf(x[i])));
 }
 
+/* Models apply it once to an image, not in each layer. */
+static void run_exact_gelu(const struct run *run, const struct task *task, uint32_t first, uint32_t count)
+{
+    (void)run;
+    const float *x = place_row(&task->inputs[0], first);
+    float *result = place_row(&task->outputs[0], first);
+    for (size_t i = 0; i < count * place_elements(&task->inputs[0]); i++)
+        result[i] = x[i] / 2 * erfcf(x[i] * -(float)M_SQRT1_2);
+}
+
+static void run_clamp(const struct run *run, const struct task *task, uint32_t first, uint32_t count)
+{
+    const struct place *x = &task->inputs[0];
+    run->kernels->clamp(place_row(&task->outputs[0], first), place_row(x, first), (float)task->attributes[0],
+                        (float)task->attributes[1], count * place_elements(x));
+}
+
 static void run_rms_norm(const struct run *run, const struct task *task, uint32_t first, uint32_t count)
 {
     const size_t width = task->inputs[0].width;
@@ -76,6 +93,22 @@ static void run_rms_norm(const struct run *run, const struct task *task, uint32_
     float *result = place_row(&task->outputs[0], first);
     for (size_t i = 0; i < count * task->inputs[0].vectors; i++)
         run->kernels->rms_norm(result + i * width, x + i * width, weight, (float)task->attributes[0], width);
+}
+
+static void run_layer_norm(const struct run *run, const struct task *task, uint32_t first, uint32_t count)
+{
+    const struct kernels *kernels = run->kernels;
+    const size_t width = task->inputs[0].width;
+    const float *x = place_row(&task->inputs[0], first);
+    const void *weight = task->inputs[1].data;
+    const void *bias = task->inputs[2].data;
+    float *result = place_row(&task->outputs[0], first);
+    for (size_t i = 0; i < count * task->inputs[0].vectors; i++, x += width, result += width) {
+        kernels->offset(result, x, -kernels->sum(x, width) / (float)width, width);
+        kernels->rms_norm(result, result, weight, (float)task->attributes[0], width);
+        if (bias)
+            kernels->add(result, result, bias, width);
+    }
 }
 
 /* An activation's attributes are in the order of struct activation. */
@@ -93,6 +126,12 @@ const struct operation elementwise_operations[] = {
     {.name = "mul/1", .takes = {TAKES_FLOATS, TAKES_FLOATS | TAKES_WEIGHT}, .in_place = true, .run_rows = run_mul},
     {.name = "scale/1", .takes = {TAKES_FLOATS}, .attributes = {"factor"}, .in_place = true, .run_rows = run_scale},
     {.name = "softplus/1", .takes = {TAKES_FLOATS}, .in_place = true, .run_rows = run_softplus},
+    {.name = "exact_gelu/1", .takes = {TAKES_FLOATS}, .in_place = true, .run_rows = run_exact_gelu},
+    {.name = "clamp/1",
+     .takes = {TAKES_FLOATS},
+     .attributes = {"low", "high"},
+     .in_place = true,
+     .run_rows = run_clamp},
     {.name = "sigmoid/1", ACTIVATION(ACTIVATION_SIGMOID)},
     {.name = "silu/1", .role = ROLE_SILU, ACTIVATION(ACTIVATION_SILU)},
     {.name = "gelu/1", ACTIVATION(ACTIVATION_GELU)},
@@ -105,5 +144,10 @@ const struct operation elementwise_operations[] = {
      .attributes = {"epsilon"},
      .in_place = true,
      .run_rows = run_rms_norm},
+    {.name = "layer_norm/1",
+     .takes = {TAKES_FLOATS, TAKES_WEIGHT | TAKES_NOTHING, TAKES_WEIGHT | TAKES_NOTHING},
+     .attributes = {"epsilon"},
+     .in_place = true,
+     .run_rows = run_layer_norm},
     {0},
 };

@@ -20,12 +20,15 @@ static void run_lookup(const struct run *run, const struct task *task, uint32_t 
 static void run_take_rows(const struct run *run, const struct task *task, const struct worker *worker)
 {
     const struct place *x = &task->inputs[0];
-    const int32_t *ids = place_row(&task->inputs[1], 0);
     const uint32_t available = run->step->rows[x->row_set]->count;
 
     for (uint32_t row = 0; team_claim(worker, task_rows(run, task)->count, &row);) {
-        if (run_check_id(run, task, ids[row], available))
-            memcpy(place_row(&task->outputs[0], row), place_row(x, (size_t)ids[row]), x->row_bytes);
+        const int32_t *ids = place_row(&task->inputs[1], row);
+        char *result = place_row(&task->outputs[0], row);
+        for (size_t i = 0; i < place_elements(&task->inputs[1]); i++) {
+            if (run_check_id(run, task, ids[i], available))
+                memcpy(result + i * x->row_bytes, place_row(x, (size_t)ids[i]), x->row_bytes);
+        }
     }
 }
 

@@ -146,7 +146,8 @@ static bool attention(const struct row *row)
 {
     const double window = attribute(row, "window");
     const uint32_t first = window != 0 && row->index >= window ? row->index - (uint32_t)window + 1 : 0;
-    const uint32_t end = attribute(row, "causal") != 0 ? row->index + 1 : row->step->lengths[row->sequence];
+    const uint32_t ends[] = {row->step->lengths[row->sequence], row->index + 1, row->end};
+    const uint32_t end = ends[(size_t)attribute(row, "causal")];
     for (size_t head = 0; head < vectors_of(row, 0); head++)
         attend_head(row, head, first, end);
     return true;

@@ -18,6 +18,7 @@ struct row {
     const tenon_step *step;
     uint32_t sequence;
     uint32_t index; /* of its token in the sequence */
+    uint32_t end;   /* of its span */
     bool is_first;  /* of the sequence's rows in this step */
     const void *inputs[REFERENCE_MOST_INPUTS];
     void *output;

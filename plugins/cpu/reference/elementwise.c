@@ -50,6 +50,10 @@ static double unary(const struct row *row, double x)
         return silu(x);
     if (is(row, "gelu/1"))
         return gelu(x);
+    if (is(row, "exact_gelu/1"))
+        return x / 2 * (1 + erf(x / sqrt(2)));
+    if (is(row, "clamp/1"))
+        return isnan(x) ? x : fmin(fmax(x, attribute(row, "low")), attribute(row, "high"));
     if (is(row, "softplus/1"))
         return x > 0 ? x + log1p(exp(-x)) : log1p(exp(x));
     return attribute(row, "cap") * tanh(x / attribute(row, "cap"));
@@ -93,11 +97,35 @@ static bool rms_norm(const struct row *row)
     return true;
 }
 
+static bool layer_norm(const struct row *row)
+{
+    const size_t n = width_of(row, 0);
+    const float *x = row->inputs[0];
+    const float *weight = row->inputs[1];
+    const float *bias = row->inputs[2];
+    float *result = row->output;
+
+    for (size_t vector = 0; vector < vectors_of(row, 0); vector++, x += n, result += n) {
+        double mean = 0;
+        for (size_t i = 0; i < n; i++)
+            mean += x[i] / (double)n;
+        double variance = 0;
+        for (size_t i = 0; i < n; i++)
+            variance += (x[i] - mean) * (x[i] - mean) / (double)n;
+        const double deviation = sqrt(variance + attribute(row, "epsilon"));
+        for (size_t i = 0; i < n; i++)
+            result[i] = (float)((x[i] - mean) / deviation * (weight ? weight[i] : 1) + (bias ? bias[i] : 0));
+    }
+    return true;
+}
+
 const struct definition reference_elementwise[] = {
     {"scale/1", each_element},
     {"sigmoid/1", each_element},
     {"silu/1", each_element},
     {"gelu/1", each_element},
+    {"exact_gelu/1", each_element},
+    {"clamp/1", each_element},
     {"softplus/1", each_element},
     {"softcap/1", each_element},
     {"add/1", each_element},
@@ -106,5 +134,6 @@ const struct definition reference_elementwise[] = {
     {"geglu/1", each_element},
     {"clamped_swiglu/1", each_element},
     {"rms_norm/1", rms_norm},
+    {"layer_norm/1", layer_norm},
     {0},
 };

@@ -34,10 +34,12 @@ static bool lookup(const struct row *row)
 static bool take_rows(const struct row *row)
 {
     const size_t bytes = elements_of(row, 0) * sizeof(float);
-    const int32_t id = *(const int32_t *)row->inputs[1];
-    if (!is_below(id, row->step->rows[TENON_ROWS_TOKENS]->count))
-        return false;
-    memcpy(row->output, (const char *)row->inputs[0] + (size_t)id * bytes, bytes);
+    const int32_t *ids = row->inputs[1];
+    for (size_t i = 0; i < elements_of(row, 1); i++) {
+        if (!is_below(ids[i], row->step->rows[TENON_ROWS_TOKENS]->count))
+            return false;
+        memcpy((char *)row->output + i * bytes, (const char *)row->inputs[0] + (size_t)ids[i] * bytes, bytes);
+    }
     return true;
 }
 

@@ -41,7 +41,9 @@ enum {
     DEEP = 1 << 3,
     SHARP = 1 << 4,       /* scores whose exponentials would overflow */
     HUGE_VALUES = 1 << 5, /* beyond F16 */
-    FORKED = 1 << 6
+    FORKED = 1 << 6,
+    SEES_SPANS = 1 << 7,
+    HAS_SPANS = 1 << 8
 };
 
 struct attention {
@@ -54,18 +56,27 @@ struct attention {
     unsigned flags;
 };
 
+static double causality(const struct attention *a)
+{
+    if (a->flags & SEES_SPANS)
+        return 2;
+    return a->flags & BOTH_WAYS ? 0 : 1;
+}
+
 static struct graph *attention_case(const struct attention *a, uint32_t type)
 {
     struct graph *graph =
-        graph_create("attention %s, %u heads on [%u, %u, %u], window %u, pages of %u%s%s%s%s%s%s%s",
+        graph_create("attention %s, %u heads on [%u, %u, %u], window %u, pages of %u%s%s%s%s%s%s%s%s%s",
                      tenon_type_by_id(type)->name, a->heads, a->cached_heads, a->key_size, a->value_size, a->window,
                      a->page_tokens, a->flags & SINKS ? ", sinks" : "", a->flags & BOTH_WAYS ? ", not causal" : "",
                      a->flags & OUTPUT_ROWS ? ", output rows" : "", a->flags & DEEP ? ", deep" : "",
                      a->flags & SHARP ? ", sharp" : "", a->flags & HUGE_VALUES ? ", huge values" : "",
-                     a->flags & FORKED ? ", forked" : "");
+                     a->flags & FORKED ? ", forked" : "", a->flags & SEES_SPANS ? ", causal 2" : "",
+                     a->flags & HAS_SPANS ? ", spans" : "");
     graph->scenario = a->flags & DEEP ? &deep_scenario : &paged_scenario;
     if (a->flags & FORKED)
         graph->scenario = &forked_scenario;
+    graph->has_spans = a->flags & HAS_SPANS;
     graph->shows_states = true;
     graph->precision = type == TENON_TYPE_F32 ? PRECISION_SUM : PRECISION_HALF;
     if (a->flags & (SHARP | DEEP) && type == TENON_TYPE_F32)
@@ -82,10 +93,28 @@ static struct graph *attention_case(const struct attention *a, uint32_t type)
         a->flags & SINKS ? graph_weight(graph, TENON_SHAPE(a->heads), NULL, a->flags & SHARP ? 150 : 5) : &absent;
 
     cache = NODE(graph, "cache_write/1", {cache, k, v}, .writes_state = true);
-    graph_export(graph,
-                 NODE(graph, "attention/1", {q, cache, sinks},
-                      {{"scale", 1 / sqrt(a->key_size)}, {"causal", !(a->flags & BOTH_WAYS)}, {"window", a->window}},
-                      TENON_SHAPE(a->heads, a->value_size)));
+    graph_export(graph, NODE(graph, "attention/1", {q, cache, sinks},
+                             {{"scale", 1 / sqrt(a->key_size)}, {"causal", causality(a)}, {"window", a->window}},
+                             TENON_SHAPE(a->heads, a->value_size)));
+    return graph;
+}
+
+/* As in an image encoder: the second layer's keys and values replace the first one's. */
+static struct graph *rewritten_case(uint32_t type)
+{
+    struct graph *graph = graph_create("attention %s on a cache that is written twice", tenon_type_by_id(type)->name);
+    graph->scenario = &prompt_scenario;
+    graph->precision = type == TENON_TYPE_F32 ? PRECISION_CHAIN : PRECISION_HALF;
+    const tenon_shape *heads = TENON_SHAPE(3, 72);
+    operand cache = graph_cache(graph, type, TENON_SHAPE(3, 72, 72), 0, 64);
+    operand x = graph_floats(graph, heads);
+    for (int layer = 0; layer < 2; layer++) {
+        operand k = graph_floats(graph, heads);
+        operand v = graph_floats(graph, heads);
+        cache = NODE(graph, "cache_write/1", {cache, k, v}, .writes_state = true);
+        x = NODE(graph, "attention/1", {x, cache, &absent}, {{"scale", 1}, {"causal", 0}, {"window", 0}});
+    }
+    graph_export(graph, x);
     return graph;
 }
 
@@ -131,6 +160,10 @@ void judge_attention(struct suite *suite)
         {4, 2, 16, 16, 1000, 64, DEEP},
         {4, 2, 40, 24, 0, 64, FORKED},
         {2, 2, 32, 32, 50, 32, FORKED | BOTH_WAYS},
+        {4, 2, 64, 64, 20, 64, SEES_SPANS | HAS_SPANS},
+        {2, 1, 32, 32, 0, 32, SEES_SPANS | HAS_SPANS | OUTPUT_ROWS},
+        {2, 1, 16, 16, 20, 64, SEES_SPANS},
+        {2, 1, 16, 16, 0, 64, HAS_SPANS},
     };
     static const uint32_t types[] = {TENON_TYPE_F32, TENON_TYPE_F16, TENON_TYPE_Q8_0, TENON_TYPE_Q4_0};
     for (size_t t = 0; t < TENON_COUNT(types); t++) {
@@ -140,6 +173,8 @@ void judge_attention(struct suite *suite)
         suite_judge(suite, rounding_case(types[t], FILL_TIES));
         suite_judge(suite, rounding_case(types[t], FILL_NAN));
     }
+    suite_judge(suite, rewritten_case(TENON_TYPE_F32));
+    suite_judge(suite, rewritten_case(TENON_TYPE_F16));
     suite_judge(suite, attention_case(&(struct attention){4, 2, 32, 32, 0, 64, SHARP}, TENON_TYPE_F32));
     suite_judge(suite, attention_case(&(struct attention){8, 2, 32, 32, 0, 64, SHARP | SINKS}, TENON_TYPE_F32));
     suite_judge(suite, attention_case(&(struct attention){4, 2, 16, 16, 0, 64, DEEP | SINKS}, TENON_TYPE_F32));

@@ -66,9 +66,32 @@ static struct graph *norm_case(bool weighted, const struct inputs *inputs)
     return graph;
 }
 
+static struct graph *clamp_case(const struct inputs *inputs)
+{
+    operand x = NULL;
+    struct graph *graph = begin("clamp/1", "", inputs, &x);
+    graph_export(graph, NODE(graph, "clamp/1", {x}, {{"low", -2.5}, {"high", 0.00390625}}));
+    graph->precision = PRECISION_EXACT;
+    return graph;
+}
+
+/* The shift makes the mean matter. */
+static struct graph *layer_norm_case(bool weighted, const struct inputs *inputs)
+{
+    operand x = NULL;
+    struct graph *graph = begin("layer_norm/1", weighted ? " with a weight and a bias" : "", inputs, &x);
+    const float shift = inputs->filling == FILL_RANDOM ? 3 * inputs->spread : 0;
+    x = NODE(graph, "add/1", {x, graph_weight(graph, TENON_SHAPE(1), &shift, 0)});
+    operand weight = weighted ? graph_weight(graph, TENON_SHAPE(inputs->width), NULL, 2) : &absent;
+    operand bias = weighted ? graph_weight(graph, TENON_SHAPE(inputs->width), NULL, 1) : &absent;
+    graph_export(graph, NODE(graph, "layer_norm/1", {x, weight, bias}, {{"epsilon", 1e-6}}));
+    graph->precision = PRECISION_SUM;
+    return graph;
+}
+
 void judge_elementwise(struct suite *suite)
 {
-    static const char *const plain[] = {"sigmoid/1", "silu/1", "gelu/1", "softplus/1"};
+    static const char *const plain[] = {"sigmoid/1", "silu/1", "gelu/1", "exact_gelu/1", "softplus/1"};
     for (const struct inputs *inputs = all_inputs; inputs < all_inputs + TENON_COUNT(all_inputs); inputs++) {
         for (size_t i = 0; i < TENON_COUNT(plain); i++)
             suite_judge(suite, unary_case(plain[i], (tenon_attribute){0}, inputs));
@@ -82,5 +105,8 @@ void judge_elementwise(struct suite *suite)
         }
         suite_judge(suite, norm_case(false, inputs));
         suite_judge(suite, norm_case(true, inputs));
+        suite_judge(suite, layer_norm_case(false, inputs));
+        suite_judge(suite, layer_norm_case(true, inputs));
+        suite_judge(suite, clamp_case(inputs));
     }
 }

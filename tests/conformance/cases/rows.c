@@ -27,6 +27,17 @@ static struct graph *take_rows_case(bool of_ids, int32_t stray_id)
     return graph;
 }
 
+static struct graph *take_blocks_case(uint32_t count, int32_t stray_id)
+{
+    struct graph *graph = graph_create("take_rows, %u to a row%s", count, stray_id ? ", stray" : "");
+    operand x = graph_floats(graph, TENON_SHAPE(37));
+    operand ids = graph_import(graph, TENON_ROWS_OUTPUTS, TENON_SHAPE(count), FILL_OUTPUT_ROWS, 0);
+    graph_export(graph, NODE(graph, "take_rows/1", {x, ids}, .shape = TENON_SHAPE(count, 37)));
+    graph->precision = PRECISION_EXACT;
+    graph->stray_id = stray_id;
+    return graph;
+}
+
 static struct graph *slice_case(uint64_t vectors, uint64_t width, uint64_t start, uint64_t count)
 {
     struct graph *graph = graph_create("slice %u from %u of %u", (unsigned)count, (unsigned)start, (unsigned)width);
@@ -97,6 +108,9 @@ void judge_rows(struct suite *suite)
     }
     suite_judge(suite, take_rows_case(false, 0));
     suite_judge(suite, take_rows_case(true, 0));
+    suite_judge(suite, take_blocks_case(4, 0));
+    suite_judge(suite, take_blocks_case(9, 0));
+    suite_judge(suite, take_blocks_case(4, -1));
     suite_judge(suite, slice_case(1, 1, 0, 1));
     suite_judge(suite, slice_case(1, 300, 37, 263));
     suite_judge(suite, slice_case(5, 19, 3, 9));

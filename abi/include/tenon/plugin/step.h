@@ -18,6 +18,10 @@ typedef struct tenon_rows {
     uint32_t count;
     const uint32_t *starts;  /* sequence s has rows starts[s] to starts[s + 1], exclusive; maybe none */
     const uint32_t *indices; /* of each row: its token's index in its sequence, rising within a sequence */
+
+    /* Of each row: one more than the last index of its span, such as an image, or than its own. It never falls within a
+     * sequence, nor exceeds its length. NULL if no row of the step is in a span. */
+    const uint32_t *ends;
 } tenon_rows;
 
 /* For a page that a window has left behind, and for a recurrent slot that reads as zeros. */

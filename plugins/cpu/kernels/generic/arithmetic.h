@@ -37,6 +37,20 @@ static inline void add_scaled(float *sums, const float *x, float factor, size_t 
         store_at(sums, i, count, vec_multiply_add(load_at(x, i, count), factors, load_at(sums, i, count)));
 }
 
+static inline void clamp(float *result, const float *x, float low, float high, size_t count)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        store_at(result, i, count, vec_clamp(load_at(x, i, count), low, high));
+}
+
+static inline float sum_all(const float *x, size_t count)
+{
+    vec sums = {0};
+    for (size_t i = 0; i < count; i += LANES)
+        sums += load_at(x, i, count);
+    return vec_sum(sums);
+}
+
 static inline float sum_squares(const float *x, size_t count)
 {
     enum { CHAINS = 4 }; /* enough to hide the latency of a multiply-add */

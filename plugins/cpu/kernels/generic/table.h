@@ -16,6 +16,7 @@
         .activate = activate, .rotate_halves = rotate_halves, .rotate_adjacent = rotate_adjacent, .narrow = narrow,    \
         .round_block = round_block, .widen_squares = widen_squares, .multiply_tile = multiply_tile,                    \
         .multiply_squares = multiply_squares, .exponentiate = exponentiate, .sweep_delta = sweep_delta,                \
+        .clamp = clamp, .sum = sum_all,                                                                                \
     }
 
 #endif
