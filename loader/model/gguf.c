@@ -19,7 +19,7 @@
 
 struct reader {
     struct store *store;
-    const struct stored_file *file;
+    struct stored_file *file;
     tenon_fault *fault;
     uint64_t at;
     struct names keys;              /* this file's own */

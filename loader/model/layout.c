@@ -49,8 +49,7 @@ static int compare_extents(const void *first, const void *second)
     return (a->end > b->end) - (a->end < b->end);
 }
 
-static tenon_status check_extents(const struct stored_file *file, struct extent *extents, uint64_t count,
-                                  tenon_fault *fault)
+static tenon_status check_extents(struct stored_file *file, struct extent *extents, uint64_t count, tenon_fault *fault)
 {
     qsort(extents, count, sizeof *extents, compare_extents);
     for (uint64_t index = 1; index < count; index++) {
@@ -69,11 +68,12 @@ static tenon_status check_extents(const struct stored_file *file, struct extent 
         struct stored_tensor *stored = extents[index].stored;
         stored->tensor.data = file->mapping.data + stored->offset;
         stored->room = (index + 1 < count ? extents[index + 1].start : file->mapping.bytes) - stored->offset;
+        file->tensors[file->tensor_count++] = stored;
     }
     return TENON_OK;
 }
 
-static tenon_status place_tensors(const struct stored_file *file, struct stored_tensor *tensors, uint64_t count,
+static tenon_status place_tensors(struct stored_file *file, struct stored_tensor *tensors, uint64_t count,
                                   tenon_fault *fault)
 {
     struct extent *extents = tenon_allocate(count, sizeof *extents);
@@ -88,7 +88,7 @@ static tenon_status place_tensors(const struct stored_file *file, struct stored_
     return status;
 }
 
-tenon_status layout_add_tensors(struct store *store, const struct stored_file *file, struct stored_tensor *tensors,
+tenon_status layout_add_tensors(struct store *store, struct stored_file *file, struct stored_tensor *tensors,
                                 uint64_t count, tenon_fault *fault)
 {
     if (names_count(&store->tensors) + count > MOST_TENSORS)
@@ -106,5 +106,9 @@ tenon_status layout_add_tensors(struct store *store, const struct stored_file *f
         stored->file = file;
         TENON_TRY(store_put_tensor(store, stored, fault));
     }
+    file->tensors = tenon_arena_allocate(&store->arena, count, sizeof *file->tensors);
+    file->tensor_count = 0;
+    if (!file->tensors)
+        return tenon_fail_memory(fault, "a model's tensors");
     return place_tensors(file, tensors, count, fault);
 }

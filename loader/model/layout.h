@@ -6,7 +6,7 @@
 
 /* Checks the tensors that one file lists, sets their data and adds them to the store, which keeps the array.
  * Each has its name, shape, type if known, and offset. One of an unknown type may have the room that it claims. */
-tenon_status layout_add_tensors(struct store *store, const struct stored_file *file, struct stored_tensor *tensors,
+tenon_status layout_add_tensors(struct store *store, struct stored_file *file, struct stored_tensor *tensors,
                                 uint64_t count, tenon_fault *fault);
 
 /* The failure for a file that is shorter than `needed` bytes. `what` completes "it ends". */

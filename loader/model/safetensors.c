@@ -65,8 +65,8 @@ static tenon_status read_entry(struct store *store, const char *path, const json
     return TENON_OK;
 }
 
-static tenon_status read_entries(struct store *store, const struct stored_file *file, json_t *header,
-                                 uint64_t data_start, tenon_fault *fault)
+static tenon_status read_entries(struct store *store, struct stored_file *file, json_t *header, uint64_t data_start,
+                                 tenon_fault *fault)
 {
     json_object_del(header, "__metadata__");
     struct stored_tensor *tensors = tenon_arena_allocate(&store->arena, json_object_size(header), sizeof *tensors);
@@ -86,7 +86,7 @@ static tenon_status read_entries(struct store *store, const struct stored_file *
 
 tenon_status safetensors_read(struct store *store, const char *path, tenon_fault *fault)
 {
-    const struct stored_file *file = NULL;
+    struct stored_file *file = NULL;
     TENON_TRY(store_map_file(store, path, &file, fault));
     if (!identify_safetensors(&file->mapping))
         return identify_stranger(path, &file->mapping, "a safetensors file", fault);

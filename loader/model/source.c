@@ -7,8 +7,6 @@
 #include "model/source_api.h"
 #include "model/store.h"
 #include "sdk/os/memory.h"
-#include "sdk/shape.h"
-#include "sdk/types/types.h"
 
 tenon_status source_create(const tenon_core *core, uint32_t format, tenon_source **source, tenon_fault *fault)
 {
@@ -172,6 +170,6 @@ bool source_summarize_tensor(const tenon_source *source, const char *name, struc
     const tenon_type *type = stored->tensor.type;
     summary->shape = stored->tensor.shape;
     summary->type_name = type ? type->name : stored->type_name;
-    summary->bytes = type ? tenon_type_bytes(type, tenon_shape_elements(&summary->shape)) : stored->room;
+    summary->bytes = stored_tensor_bytes(stored);
     return true;
 }

@@ -12,7 +12,7 @@ struct stored_type {
     struct stored_type *next;
 };
 
-tenon_status store_map_file(struct store *store, const char *path, const struct stored_file **file, tenon_fault *fault)
+tenon_status store_map_file(struct store *store, const char *path, struct stored_file **file, tenon_fault *fault)
 {
     struct stored_file *added = tenon_arena_allocate(&store->arena, 1, sizeof *added);
     struct named *named = added ? names_add(&store->files, &store->arena, path) : NULL;
@@ -35,6 +35,27 @@ const struct stored_file *store_file_holding(const struct store *store, const vo
             return file;
     }
     return NULL;
+}
+
+struct stored_tensor *store_tensor_holding(const struct store *store, const void *address)
+{
+    uint64_t offset = 0;
+    const struct stored_file *file = store_file_holding(store, address, &offset);
+    uint64_t before = 0; /* this many start at or before `offset` */
+    for (uint64_t end = file ? file->tensor_count : 0; before < end;) {
+        const uint64_t middle = before + (end - before) / 2;
+        if (file->tensors[middle]->offset <= offset)
+            before = middle + 1;
+        else
+            end = middle;
+    }
+    return before > 0 ? file->tensors[before - 1] : NULL;
+}
+
+uint64_t stored_tensor_bytes(const struct stored_tensor *stored)
+{
+    const tenon_tensor *tensor = &stored->tensor;
+    return tensor->type ? tenon_type_bytes(tensor->type, tenon_shape_elements(&tensor->shape)) : stored->room;
 }
 
 void store_clear(struct store *store)

@@ -14,6 +14,8 @@
 struct stored_file {
     const char *path;
     tenon_mapping mapping;
+    struct stored_tensor **tensors; /* as the file lists them, in the order of their offsets */
+    uint64_t tensor_count;
 };
 
 /* A tensor as a file lists it, or as a plugin defined it. */
@@ -26,6 +28,8 @@ struct stored_tensor {
     const char *type_name; /* if the type is unknown */
     uint64_t offset;       /* from the start of the file */
     uint64_t room;         /* for an unknown type, the bytes up to the next tensor or the end of the file */
+    bool is_meant_blank;   /* see model/blanks.h */
+    bool has_sound_zeros;  /* it was searched for regions that were never written, and has none */
 };
 
 struct store {
@@ -39,6 +43,9 @@ struct store {
     struct stored_type *types;
     tenon_fault failure;
     _Atomic uint64_t digest; /* 0 until somebody has asked */
+    bool allows_zeros;
+    bool blanks_are_judged;
+    bool zeros_were_mentioned;
 };
 
 static inline struct store *store_of(const tenon_source *source)
@@ -47,10 +54,16 @@ static inline struct store *store_of(const tenon_source *source)
 }
 
 /* Maps a file for as long as the store lives. */
-tenon_status store_map_file(struct store *store, const char *path, const struct stored_file **file, tenon_fault *fault);
+tenon_status store_map_file(struct store *store, const char *path, struct stored_file **file, tenon_fault *fault);
 
 /* The file whose mapping holds `address`, or NULL. */
 const struct stored_file *store_file_holding(const struct store *store, const void *address, uint64_t *offset);
+
+/* The tensor of a file that holds `address`, under the file's name for it, or NULL. */
+struct stored_tensor *store_tensor_holding(const struct store *store, const void *address);
+
+/* Of a tensor in a file; for an unknown type, its room. */
+uint64_t stored_tensor_bytes(const struct stored_tensor *stored);
 
 /* Forgets every file, key and tensor. */
 void store_clear(struct store *store);

@@ -1,8 +1,17 @@
 /* A float is NaN or infinite when every bit of its exponent is set. */
 #include "sdk/types/finite.h"
 
+#include <math.h>
+
+#include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/types/blocks.h"
+#include "sdk/types/types.h"
+
+#define MOST_DECODED_WEIGHTS 1024
+
+/* Blocks are counted one by one only in a group of this many that has a flaw. */
+#define GROUP_BLOCKS 4096
 
 /* The exponents of the f16 in the low and in the high half of four bytes. */
 #define LOW_F16 0x00007C00U
@@ -64,6 +73,19 @@ static bool floats_are_finite(const uint8_t *numbers, uint64_t bytes, uint64_t e
     return (sums & signs) == 0;
 }
 
+static bool decodes_finite(const tenon_type *type, const uint8_t *blocks, uint64_t block_count)
+{
+    float weights[MOST_DECODED_WEIGHTS];
+    const uint64_t room = MOST_DECODED_WEIGHTS / type->block_weights;
+    for (uint64_t done = 0; room > 0 && done < block_count; done += room) {
+        const uint64_t count = tenon_min(room, block_count - done);
+        type->decode(blocks + done * type->block_bytes, count, weights);
+        if (!tenon_blocks_are_finite(tenon_type_by_id(TENON_TYPE_F32), weights, count * type->block_weights))
+            return false;
+    }
+    return true;
+}
+
 bool tenon_blocks_are_finite(const tenon_type *type, const void *blocks, uint64_t block_count)
 {
     const uint64_t bytes = block_count * type->block_bytes;
@@ -83,5 +105,41 @@ bool tenon_blocks_are_finite(const tenon_type *type, const void *blocks, uint64_
         if (scale_places[i].type == type->id)
             return scales_are_finite(&scale_places[i], blocks, block_count, type->block_bytes);
     }
-    return true;
+    return tenon_type_by_id(type->id) || decodes_finite(type, blocks, block_count);
+}
+
+/* An infinite scale gives NaN too, where it meets a zero. MXFP4 has no infinity: its last scale means NaN. */
+static bool is_infinite(const tenon_type *type, const uint8_t *block)
+{
+    float weights[MOST_DECODED_WEIGHTS];
+    type->decode(block, 1, weights);
+    bool found = false;
+    for (uint32_t i = 0; i < type->block_weights; i++)
+        found = found || isinf(weights[i]);
+    return found && type->id != TENON_TYPE_MXFP4 && type->id != TENON_TYPE_MXFP4_PAIRED;
+}
+
+static void count_block(const tenon_type *type, const uint8_t *block, uint64_t index, tenon_flaws *flaws)
+{
+    if (tenon_blocks_are_finite(type, block, 1))
+        return;
+    if (flaws->nan + flaws->infinite == 0)
+        flaws->first = index;
+    if (is_infinite(type, block))
+        flaws->infinite++;
+    else
+        flaws->nan++;
+}
+
+void tenon_count_flaws(const tenon_type *type, const void *blocks, uint64_t block_count, tenon_flaws *flaws)
+{
+    for (uint64_t done = 0; done < block_count; done += GROUP_BLOCKS) {
+        const uint8_t *group = (const uint8_t *)blocks + done * type->block_bytes;
+        const uint64_t count = tenon_min(GROUP_BLOCKS, block_count - done);
+        if (tenon_blocks_are_finite(type, group, count))
+            continue;
+        for (uint64_t i = 0; i < count; i++)
+            count_block(type, group + i * type->block_bytes, flaws->examined + done + i, flaws);
+    }
+    flaws->examined += block_count;
 }
