@@ -13,6 +13,12 @@ typedef struct tenon_budget {
     uint64_t bytes;
 } tenon_budget;
 
+/* A LoRA adapter: a GGUF file or a PEFT folder (docs/lora.md). This struct never grows. */
+typedef struct tenon_adapter {
+    const char *path;
+    double scale; /* 1 applies it as it was trained, and 0 not at all */
+} tenon_adapter;
+
 /* For a count of layers: as many as the model has. So does any other count above that. */
 #define TENON_ALL_LAYERS 0x7FFFFFFFu
 
@@ -38,6 +44,12 @@ typedef struct tenon_model_options {
     const char *projector;
     uint32_t own_projector; /* 1: without `projector`, use the one inside the model's file or folder, if there is one */
     uint32_t image_tokens;  /* the most that an image becomes; 0: the projector's own limit */
+
+    const char *quant; /* a mix such as "Q4_K_M": the weights are quantised as they load, as tenon_convert() would */
+
+    const tenon_adapter *adapters; /* computed beside the weights, for every context of the model */
+    uint32_t adapter_count;
+    uint32_t reserved;
 } tenon_model_options;
 
 /* Opens a GGUF file (any shard of a split one) or a Hugging Face safetensors folder, from headers

@@ -4,6 +4,7 @@
 
 #include <tenon/base.h>
 #include <tenon/context.h>
+#include <tenon/convert.h>
 #include <tenon/embed.h>
 #include <tenon/files.h>
 #include <tenon/image.h>

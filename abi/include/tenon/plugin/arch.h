@@ -6,18 +6,24 @@
 
 #define TENON_ARCH_TABLE "tenon.arch/1"
 
-/* Both functions report failure through the source. [any thread, concurrently for different models] */
+/* The functions report failure through the source. [any thread, concurrently for different models] */
 typedef struct tenon_arch {
     uint32_t size;
     uint32_t reserved;
 
     /* Turns whichever dialect the source is in into the plugin's own: sets "general.architecture" (ARCH) and
      * "ARCH.context_length", renames keys and tensors, and mends the tokenizer's keys (docs/tokenizers.md).
-     * Also called for a vocabulary alone, so missing tensors are for build() to report. May be NULL. */
+     * Also called for a vocabulary alone, so missing tensors are for build() to report. And for the tensors of a
+     * PEFT adapter: that source has the key "adapter.type" and the translated model's keys, perhaps with no "config."
+     * among them. May be NULL. */
     void (*translate)(tenon_source *source);
 
     /* Builds the forward pass from the translated source. */
     void (*build)(tenon_graph *graph);
+
+    /* Before the translated source is written as GGUF: sets the keys that other readers need and build() does not. If
+     * it changes "general.architecture", the keys under that name follow. May be NULL. */
+    void (*prepare_file)(tenon_source *source);
 } tenon_arch;
 
 /* Optional, for text that none of the core's algorithms can split. The core still cuts out special
