@@ -1,173 +1,197 @@
 #include "matmul/fields.h"
 
-#include <string.h>
-
-#include "sdk/types/blocks.h"
-
-/* Sets `count` codes to a field of `bits` bits, from bit `first`, of as many bytes. */
-SPECIALISED void take_bits(uint8_t *restrict codes, const uint8_t *restrict bytes, size_t count, uint32_t first,
-                           uint32_t bits)
+SPECIALISED void take_bits(quad *steps, const quad *words, size_t count, uint32_t first, uint32_t bits)
 {
-    ROLLED
-    for (size_t i = 0; i < count; i += sizeof(uint32_t)) {
-        const uint32_t word = (tenon_u32_at(bytes + i) >> first) & EACH_BYTE((1U << bits) - 1);
-        memcpy(codes + i, &word, sizeof word);
-    }
+    UNROLLED
+    for (size_t i = 0; i < count; i++)
+        steps[i] = quad_bits(words[i], first, bits);
 }
 
-/* The same for a slice's high bits, which go above `low_bits`. */
-SPECIALISED void add_high_bits(uint8_t *restrict codes, const uint8_t *restrict bytes, uint32_t first, uint32_t bits,
-                               uint32_t low_bits)
+/* A slice's high bits, which go above `low_bits`. */
+SPECIALISED void add_high_bits(quad *steps, const quad *words, uint32_t first, uint32_t bits, uint32_t low_bits)
 {
-    uint8_t high[SLICE_COLUMNS];
-    take_bits(high, bytes, SLICE_COLUMNS, first, bits);
-    for (size_t i = 0; i < SLICE_COLUMNS; i++)
-        codes[i] |= (uint8_t)(high[i] << low_bits);
+    UNROLLED
+    for (size_t i = 0; i < SLICE_STEPS; i++)
+        steps[i] |= quad_bits(words[i], first, bits) << low_bits;
 }
 
 /* A slice in 16 bytes, whose low halves come first. */
-static inline void take_nibbles(uint8_t *restrict codes, const uint8_t *restrict bytes)
+SPECIALISED void take_nibbles(quad *steps, const struct quad_blocks *blocks, size_t at)
 {
-    take_bits(codes, bytes, 16, 0, 4);
-    take_bits(codes + 16, bytes, 16, 4, 4);
+    quad words[4];
+    quad_words_at(blocks, at, 4, words);
+    take_bits(steps, words, 4, 0, 4);
+    take_bits(steps + 4, words, 4, 4, 4);
 }
 
-static inline void add_fifth_bits(uint8_t *codes, uint32_t bits)
+/* Each of the four lowest fields of `bits` bits gets a byte of its own. */
+SPECIALISED quad spread_fields(quad words, uint32_t bits)
 {
-    for (size_t i = 0; i < SLICE_COLUMNS; i += STEP_COLUMNS) {
-        /* The product has a copy of the four bits at every seventh place, so bit n of them lands in byte n. */
-        const uint32_t spread = ((bits >> i & 0x0F) * 0x00204081U) & EACH_BYTE(1);
-        const uint32_t word = tenon_u32_at(codes + i) | spread << 4;
-        memcpy(codes + i, &word, sizeof word);
-    }
+    quad spread = {0};
+    UNROLLED
+    for (uint32_t i = 0; i < 4; i++)
+        spread |= (words >> i * bits & ((1U << bits) - 1)) << 8 * i;
+    return spread;
+}
+
+SPECIALISED void add_fifth_bits(quad *steps, quad bits)
+{
+    UNROLLED
+    for (uint32_t i = 0; i < SLICE_STEPS; i++)
+        steps[i] |= spread_fields(bits >> i * STEP_COLUMNS, 1) << 4;
+}
+
+/* Six bits that stand for -32 to 31, as signed bytes. */
+SPECIALISED quad signed_factors(quad low_bits, quad high_bits)
+{
+    return (quad)((quad_bytes)(low_bits | high_bits << 4) - 32);
 }
 
 /* IQ4_NL too. */
-static void split_q4_0(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q4_0(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block);
-    take_nibbles(fields->codes, block + 2);
+    fields->scales = quad_word_at(blocks, 0);
+    take_nibbles(fields->steps[0], blocks, 2);
 }
 
-static void split_q4_1(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q4_1(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block);
-    fields->minimum = tenon_u16_at(block + 2);
-    take_nibbles(fields->codes, block + 4);
+    fields->scales = quad_word_at(blocks, 0);
+    take_nibbles(fields->steps[0], blocks, 4);
 }
 
-static void split_q5_0(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q5_0(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block);
-    take_nibbles(fields->codes, block + 6);
-    add_fifth_bits(fields->codes, tenon_u32_at(block + 2));
+    fields->scales = quad_word_at(blocks, 0);
+    take_nibbles(fields->steps[0], blocks, 6);
+    add_fifth_bits(fields->steps[0], quad_word_at(blocks, 2));
 }
 
-static void split_q5_1(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q5_1(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block);
-    fields->minimum = tenon_u16_at(block + 2);
-    take_nibbles(fields->codes, block + 8);
-    add_fifth_bits(fields->codes, tenon_u32_at(block + 4));
+    fields->scales = quad_word_at(blocks, 0);
+    take_nibbles(fields->steps[0], blocks, 8);
+    add_fifth_bits(fields->steps[0], quad_word_at(blocks, 4));
 }
 
-static void split_q8_0(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q8_0(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block);
-    memcpy(fields->codes, block + 2, SLICE_COLUMNS);
+    fields->scales = quad_word_at(blocks, 0);
+    quad_words_at(blocks, 2, SLICE_STEPS, fields->steps[0]);
 }
 
-static void split_mxfp4(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_mxfp4(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = block[0];
-    take_nibbles(fields->codes, block + 1);
+    fields->scales = quad_word_at(blocks, 0);
+    take_nibbles(fields->steps[0], blocks, 1);
 }
 
-static void split_mxfp4_paired(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_mxfp4_paired(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = block[0];
-    for (size_t i = 0; i < SLICE_COLUMNS / 2; i++) {
-        fields->codes[2 * i] = block[1 + i] & 0x0F;
-        fields->codes[2 * i + 1] = block[1 + i] >> 4;
+    fields->scales = quad_word_at(blocks, 0);
+    quad words[4];
+    quad_words_at(blocks, 1, 4, words);
+    UNROLLED
+    for (uint32_t i = 0; i < SLICE_STEPS; i++)
+        fields->steps[0][i] = spread_fields(words[i / 2] >> i % 2 * 16, 4);
+}
+
+/* Each run of 32 bytes holds 8 / bits slices, the first in its lowest bits. */
+SPECIALISED void take_runs(struct fields *fields, const struct quad_blocks *blocks, size_t at, uint32_t bits)
+{
+    const uint32_t slices = 8 / bits;
+    ROLLED
+    for (size_t run = 0; run < bits; run++) {
+        quad words[SLICE_STEPS];
+        quad_words_at(blocks, at + run * SLICE_COLUMNS, SLICE_STEPS, words);
+        UNROLLED
+        for (uint32_t slice = 0; slice < slices; slice++)
+            take_bits(fields->steps[run * slices + slice], words, SLICE_STEPS, slice * bits, bits);
     }
 }
 
-/* Each run of 32 bytes holds four slices. */
-static inline void take_pairs_of_bits(uint8_t *restrict codes, const uint8_t *restrict bytes)
+/* Bit n of 32 bytes is the top bit of slice n. */
+SPECIALISED void add_top_bits(struct fields *fields, const struct quad_blocks *blocks, size_t at, uint32_t low_bits)
 {
+    quad words[SLICE_STEPS];
+    quad_words_at(blocks, at, SLICE_STEPS, words);
+    ROLLED
     for (uint32_t slice = 0; slice < 8; slice++)
-        take_bits(codes + slice * SLICE_COLUMNS, bytes + slice / 4 * 32, SLICE_COLUMNS, slice % 4 * 2, 2);
+        add_high_bits(fields->steps[slice], words, slice, 1, low_bits);
 }
 
-static void split_q2_k(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q2_k(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block + 80);
-    fields->minimum = tenon_u16_at(block + 82);
-    memcpy(fields->factors, block, 16);
-    take_pairs_of_bits(fields->codes, block + 16);
+    fields->scales = quad_word_at(blocks, 80);
+    quad_words_at(blocks, 0, 4, fields->factors);
+    take_runs(fields, blocks, 16, 2);
 }
 
-static void split_q3_k(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q3_k(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block + 108);
-    for (int group = 0; group < 16; group++) {
-        const int low = tenon_bit_field(block[96 + group % 8], group / 8 * 4, 4);
-        const int high = tenon_bit_field(block[104 + group % 4], group / 4 * 2, 2);
-        fields->factors[group] = (uint8_t)(low + 16 * high - 32);
+    fields->scales = quad_word_at(blocks, 106) >> 16;
+    const quad high_bits = quad_word_at(blocks, 104);
+    for (uint32_t i = 0; i < 4; i++) {
+        const quad low_bits = quad_word_at(blocks, 96 + i % 2 * 4);
+        fields->factors[i] = signed_factors(quad_bits(low_bits, i / 2 * 4, 4), quad_bits(high_bits, i * 2, 2));
     }
-    take_pairs_of_bits(fields->codes, block + 32);
-    for (uint32_t slice = 0; slice < 8; slice++)
-        add_high_bits(fields->codes + slice * SLICE_COLUMNS, block, slice, 1, 2);
+    take_runs(fields, blocks, 32, 2);
+    add_top_bits(fields, blocks, 0, 2);
 }
 
 /* What Q4_K and Q5_K have in common. */
-static inline void split_k_nibbles(const uint8_t *restrict block, size_t codes_at, struct fields *restrict fields)
+SPECIALISED void split_k_nibbles(const struct quad_blocks *blocks, size_t codes_at, struct fields *fields)
 {
-    fields->scale = tenon_u16_at(block);
-    fields->minimum = tenon_u16_at(block + 2);
-    const uint32_t last_nibbles = tenon_u32_at(block + 12);
-    for (size_t kind = 0; kind < 2; kind++) { /* the factors of the codes, then those of the minimums */
-        const uint32_t word = tenon_u32_at(block + 4 + 4 * kind);
-        const uint32_t factors[2] = {word & EACH_BYTE(0x3F),
-                                     (last_nibbles >> 4 * kind & EACH_BYTE(0x0F)) | (word >> 2 & EACH_BYTE(0x30))};
-        memcpy(fields->factors + 8 * kind, factors, sizeof factors);
+    quad head[4];
+    quad_words_at(blocks, 0, 4, head);
+    fields->scales = head[0];
+    for (uint32_t kind = 0; kind < 2; kind++) { /* the factors of the codes, then those of the minimums */
+        fields->factors[2 * kind] = quad_bits(head[1 + kind], 0, 6);
+        fields->factors[2 * kind + 1] = quad_bits(head[3], 4 * kind, 4) | quad_bits(head[1 + kind], 6, 2) << 4;
     }
-    for (uint32_t slice = 0; slice < 8; slice++)
-        take_bits(fields->codes + slice * SLICE_COLUMNS, block + codes_at + slice / 2 * 32, 32, slice % 2 * 4, 4);
+    take_runs(fields, blocks, codes_at, 4);
 }
 
-static void split_q4_k(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q4_k(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    split_k_nibbles(block, 16, fields);
+    split_k_nibbles(blocks, 16, fields);
 }
 
-static void split_q5_k(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_q5_k(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    split_k_nibbles(block, 48, fields);
-    for (uint32_t slice = 0; slice < 8; slice++)
-        add_high_bits(fields->codes + slice * SLICE_COLUMNS, block + 16, slice, 1, 4);
+    split_k_nibbles(blocks, 48, fields);
+    add_top_bits(fields, blocks, 16, 4);
 }
 
-static void split_q6_k(const uint8_t *restrict block, struct fields *restrict fields)
+/* Each half of a block has 64 bytes of low bits and 32 of high ones, for four slices. */
+static void split_q6_k(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block + 208);
-    memcpy(fields->factors, block + 192, 16);
-    for (uint32_t slice = 0; slice < 8; slice++) {
-        uint8_t *codes = fields->codes + slice * SLICE_COLUMNS;
-        take_bits(codes, block + slice / 4 * 64 + slice % 2 * 32, SLICE_COLUMNS, slice / 2 % 2 * 4, 4);
-        add_high_bits(codes, block + 128 + slice / 4 * 32, slice % 4 * 2, 2, 4);
+    fields->scales = quad_word_at(blocks, 206) >> 16;
+    quad_words_at(blocks, 192, 4, fields->factors);
+    ROLLED
+    for (size_t half = 0; half < 2; half++) {
+        quad low_bits[2 * SLICE_STEPS];
+        quad high_bits[SLICE_STEPS];
+        quad_words_at(blocks, half * 64, 2 * SLICE_STEPS, low_bits);
+        quad_words_at(blocks, 128 + half * 32, SLICE_STEPS, high_bits);
+        UNROLLED
+        for (uint32_t slice = 0; slice < 4; slice++) {
+            quad *steps = fields->steps[half * 4 + slice];
+            take_bits(steps, low_bits + slice % 2 * SLICE_STEPS, SLICE_STEPS, slice / 2 * 4, 4);
+            add_high_bits(steps, high_bits, slice * 2, 2, 4);
+        }
     }
 }
 
-static void split_iq4_xs(const uint8_t *restrict block, struct fields *restrict fields)
+static void split_iq4_xs(const struct quad_blocks *restrict blocks, struct fields *restrict fields)
 {
-    fields->scale = tenon_u16_at(block);
-    for (int slice = 0; slice < 8; slice++) {
-        const int low = tenon_bit_field(tenon_u32_at(block + 4), 4 * slice, 4);
-        const int high = tenon_bit_field(tenon_u16_at(block + 2), 2 * slice, 2);
-        fields->factors[slice] = (uint8_t)(low + 16 * high - 32);
-        take_nibbles(fields->codes + 32 * slice, block + 8 + 16 * slice);
-    }
+    fields->scales = quad_word_at(blocks, 0);
+    const quad low_bits = quad_word_at(blocks, 4);
+    const quad high_bits = fields->scales >> 16;
+    for (uint32_t i = 0; i < 2; i++)
+        fields->factors[i] = signed_factors(spread_fields(low_bits >> 16 * i, 4), spread_fields(high_bits >> 8 * i, 2));
+    for (size_t slice = 0; slice < 8; slice++)
+        take_nibbles(fields->steps[slice], blocks, 8 + 16 * slice);
 }
 
 static const struct packing packings[] = {

@@ -3,19 +3,19 @@
 #define TENON_CPU_MATMUL_FIELDS_H
 
 #include "matmul/layout.h"
+#include "matmul/quad.h"
 
-/* One row's part of a packed block. Only what the layout's format has is set. */
+/* Four rows' part of a packed block. Only what the layout's format has is set. */
 struct fields {
-    uint8_t codes[SUPER_COLUMNS];
-    uint8_t factors[16];
-    uint16_t scale;
-    uint16_t minimum;
+    quad steps[SUPER_COLUMNS / SLICE_COLUMNS][SLICE_STEPS]; /* a code in each byte */
+    quad factors[4];                                        /* a factor in each byte */
+    quad scales;                                            /* from bit 0; a minimum from bit 16 */
 };
 
 struct packing {
     uint32_t type_id;
     enum layout layout;
-    void (*split)(const uint8_t *restrict block, struct fields *restrict fields); /* NULL for floats */
+    void (*split)(const struct quad_blocks *restrict blocks, struct fields *restrict fields); /* NULL for floats */
 };
 
 /* NULL for a type that has no packed layout. */

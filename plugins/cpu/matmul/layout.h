@@ -1,6 +1,6 @@
 /* The packed layouts. docs/performance.md describes them.
  *
- * A packed matrix is a run of panels of PANEL_ROWS rows, the last one padded with zeros. A panel is a run of blocks,
+ * A packed matrix is a run of panels of PANEL_ROWS rows, the last one padded. A panel is a run of blocks,
  * and a block holds the same columns of all the rows: first their scales, then their codes. Rows lie side by side,
  * so a vector has a lane for each row, and no sum runs across lanes. */
 #ifndef TENON_CPU_MATMUL_LAYOUT_H

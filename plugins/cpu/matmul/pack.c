@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "matmul/fields.h"
-#include "matmul/kernels.h"
+#include "matmul/panel.h"
 #include "sdk/checked.h"
-#include "sdk/types/blocks.h"
+
+/* More than the largest block, whose lines are all written at once. */
+#define PACKED_AHEAD 4096U
 
 uint32_t matrix_choose_layout(const struct matrix *matrix)
 {
@@ -15,36 +17,51 @@ uint32_t matrix_choose_layout(const struct matrix *matrix)
                                                                                          : LAYOUT_AS_STORED;
 }
 
-/* Writes `bits` bits of each of a slice's codes, from bit `first`, as one row's words of as many lines. */
-SPECIALISED void put_bits(const uint8_t *codes, uint32_t first, uint32_t bits, unsigned char *words)
+/* Writes `bits` bits of each of a slice's codes, from bit `first`, as four rows' words of as many lines. */
+SPECIALISED void put_bits(const quad *steps, uint32_t first, uint32_t bits, bool is_whole, unsigned char *words)
 {
-    const uint32_t mask = EACH_BYTE((1U << bits) - 1);
-    uint32_t lines[8];
-    for (size_t line = 0; line < bits; line++) {
-        lines[line] = 0;
-        for (size_t place = 0; place < 8 / bits; place++)
-            lines[line] |= (tenon_u32_at(codes + (place * bits + line) * STEP_COLUMNS) >> first & mask) << place * bits;
+    UNROLLED
+    for (uint32_t line = 0; line < bits; line++) {
+        quad packed = {0};
+        UNROLLED
+        for (uint32_t place = 0; place < 8 / bits; place++) {
+            const quad codes = steps[place * bits + line];
+            packed |= (is_whole ? codes : quad_bits(codes, first, bits)) << place * bits;
+        }
         if (bits == 6)
-            lines[line] |= (tenon_u32_at(codes + (6 + line % 2) * STEP_COLUMNS) >> line / 2 * 2 & EACH_BYTE(3)) << 6;
+            packed |= quad_bits(steps[6 + line % 2], line / 2 * 2, 2) << 6;
+        memcpy(words + line * LINE_BYTES, &packed, sizeof packed);
     }
-    for (size_t line = 0; line < bits; line++)
-        memcpy(words + line * LINE_BYTES, &lines[line], sizeof lines[line]);
 }
 
-SPECIALISED void put_fields(const struct format *format, const struct fields *fields, size_t row, unsigned char *block)
+SPECIALISED void put_scales(const struct format *format, const struct fields *fields, size_t row, unsigned char *block)
 {
-    memcpy(block + row * format->scale_bytes, &fields->scale, format->scale_bytes);
-    if (format->has_minimum)
-        memcpy(block + format_minimums_at(format) + row * sizeof(uint16_t), &fields->minimum, sizeof(uint16_t));
-    for (size_t i = 0; i < format_factor_bytes(format); i++)
-        block[format_factors_at(format) + i * PANEL_ROWS + row] = fields->factors[i];
+    UNROLLED
+    for (size_t i = 0; i < QUAD_ROWS; i++) {
+        const uint16_t scale = (uint16_t)fields->scales[i];
+        const uint16_t minimum = (uint16_t)(fields->scales[i] >> 16);
+        memcpy(block + (row + i) * format->scale_bytes, &scale, format->scale_bytes);
+        if (format->has_minimum)
+            memcpy(block + format_minimums_at(format) + (row + i) * sizeof minimum, &minimum, sizeof minimum);
+    }
+    UNROLLED
+    for (size_t first = 0; first < format_factor_bytes(format); first += 4) {
+        const quad factors = quad_by_byte(fields->factors[first / 4]);
+        UNROLLED
+        for (size_t i = 0; i < 4; i++)
+            memcpy(block + format_factors_at(format) + (first + i) * PANEL_ROWS + row, &(uint32_t){factors[i]}, 4);
+    }
+}
 
+SPECIALISED void put_codes(const struct format *format, const struct fields *fields, size_t row, unsigned char *block)
+{
+    ROLLED
     for (size_t slice = 0; slice < format->block_columns / SLICE_COLUMNS; slice++) {
-        const uint8_t *codes = fields->codes + slice * SLICE_COLUMNS;
+        const quad *steps = fields->steps[slice];
         unsigned char *words =
             block + format_codes_at(format) + slice * format_slice_bytes(format) + row * STEP_COLUMNS;
-        put_bits(codes, 0, format->low_bits, words);
-        put_bits(codes, format->low_bits, format->high_bits, words + format->low_bits * LINE_BYTES);
+        put_bits(steps, 0, format->low_bits, format->high_bits == 0, words);
+        put_bits(steps, format->low_bits, format->high_bits, false, words + format->low_bits * LINE_BYTES);
     }
 }
 
@@ -61,12 +78,24 @@ SPECIALISED void pack_codes(enum layout layout, const struct source *source, uns
     const struct format *format = &formats[layout];
     const size_t blocks = source->matrix->inputs / format->block_columns;
     const size_t stored_bytes = source->matrix->type->block_bytes;
-    const uint8_t *stored = source->rows;
-    for (size_t row = 0; row < source->row_count; row++) {
-        for (size_t block = 0; block < blocks; block++, stored += stored_bytes) {
+    const size_t packed_bytes = format_block_bytes(format);
+    const uint8_t *rows[PANEL_ROWS]; /* the last stands in for those that are missing */
+    for (size_t row = 0; row < PANEL_ROWS; row++)
+        rows[row] = source->rows + tenon_min(row, source->row_count - 1) * blocks * stored_bytes;
+
+    const uint8_t *next_panel = source->rows + PANEL_ROWS * blocks * stored_bytes;
+    for (size_t block = 0; block < blocks; block++, panel += packed_bytes) {
+        for (size_t row = 0; row < PANEL_ROWS; row += QUAD_ROWS) {
+            /* Sixteen short streams defeat the processor's own prefetching. */
+            prefetch_stream(next_panel + (block * PANEL_ROWS + row) * stored_bytes, packed_bytes / QUAD_ROWS);
+            prefetch(panel + row * packed_bytes / PANEL_ROWS, packed_bytes / QUAD_ROWS, PACKED_AHEAD);
+            struct quad_blocks stored;
+            for (size_t i = 0; i < QUAD_ROWS; i++)
+                stored.of_row[i] = rows[row + i] + block * stored_bytes;
             struct fields fields;
-            source->packing->split(stored, &fields);
-            put_fields(format, &fields, row, panel + block * format_block_bytes(format));
+            source->packing->split(&stored, &fields);
+            put_scales(format, &fields, row, panel);
+            put_codes(format, &fields, row, panel);
         }
     }
 }
