@@ -24,7 +24,8 @@ tenon_status generation_start(struct generation *generation, tenon_context *cont
     TENON_TRY(request_read_settings(request, &generation->settings, fault));
     generation->tokenizer = vocab->tokenizer;
     generation->logit_count = tenon_model_logit_count(context->model);
-    generation->context_length = tenon_context_length(context);
+    generation->context_length =
+        (uint32_t)tenon_min(tenon_context_length(context), generation->settings.context_length);
 
     struct chat_prompt *prompt = &generation->prompt;
     const struct prompt_room room = {.context_length = generation->context_length,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sdk/checked.h"
 #include "sdk/fault.h"
 
 static uint32_t read_count(uint32_t option)
@@ -24,6 +25,16 @@ const struct budget *wishes_budget(const struct wishes *wishes, const struct dev
 {
     const uint32_t index = find_budget(wishes, device_name(device));
     return index < wishes->budget_count ? &wishes->budgets[index] : NULL;
+}
+
+uint64_t wishes_set_aside(const struct wishes *wishes, const struct device *device)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < wishes->set_aside_count; i++) {
+        if (strcmp(wishes->set_aside[i].device, device_name(device)) == 0)
+            bytes = tenon_sum(bytes, wishes->set_aside[i].bytes);
+    }
+    return bytes;
 }
 
 /* A misspelt name is refused, since the budget would silently bind nothing. */

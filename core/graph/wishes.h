@@ -9,6 +9,8 @@
 /* For a count that is left to the planner. */
 #define OPEN_COUNT UINT32_MAX
 
+#define MOST_SET_ASIDE 64
+
 struct budget {
     char device[sizeof((tenon_device_info){0}.name)];
     uint64_t bytes;
@@ -25,6 +27,9 @@ struct wishes {
 
     struct budget budgets[MOST_DEVICES];
     uint32_t budget_count;
+
+    struct budget set_aside[MOST_SET_ASIDE]; /* for others */
+    uint32_t set_aside_count;
 };
 
 /* Opens the devices that `options` call for. `wishes` starts zeroed. */
@@ -33,5 +38,8 @@ tenon_status wishes_read(struct wishes *wishes, const tenon_model_options *optio
 
 /* NULL if the device has none. */
 const struct budget *wishes_budget(const struct wishes *wishes, const struct device *device);
+
+/* How much of the device's memory is left to others. */
+uint64_t wishes_set_aside(const struct wishes *wishes, const struct device *device);
 
 #endif

@@ -43,6 +43,12 @@ TENON_API void tenon_context_free(tenon_context *context);
 TENON_API tenon_status tenon_model_plan(tenon_model *model, const tenon_context_options *options, tenon_text **json,
                                         tenon_error **error);
 
+/* Makes the model's later plans leave so many bytes of each device's free memory, or of its budget, to others: for
+ * example to another model, whose context is not full yet. Replaces the earlier amounts. A device that the model
+ * doesn't use is passed over. At most 64 amounts. [any thread, concurrently] */
+TENON_API tenon_status tenon_model_set_aside(tenon_model *model, const tenon_budget *amounts, uint32_t count,
+                                             tenon_error **error);
+
 /* Reports the plan that the context follows, in the same form. [any thread, concurrently] */
 TENON_API tenon_status tenon_context_plan(const tenon_context *context, tenon_text **json, tenon_error **error);
 

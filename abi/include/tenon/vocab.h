@@ -48,4 +48,11 @@ TENON_API tenon_status tenon_render_prompt(const tenon_vocab *vocab, const char 
                                            const char *request, uint64_t request_len, tenon_text **prompt,
                                            tenon_error **error);
 
+/* Reports, as JSON, the prompt that a reply to `request` would get in a context without a limit:
+ *   {"text", "tokens": [ID]}
+ * Unlike tenon_render_prompt(), this adapts the messages to the template (docs/chat.md). For a raw "prompt", `text` is
+ * null. Fields that don't bear on the prompt are passed over. [any thread, concurrently] */
+TENON_API tenon_status tenon_preview_prompt(const tenon_vocab *vocab, const char *request, uint64_t request_len,
+                                            tenon_text **json, tenon_error **error);
+
 #endif

@@ -59,8 +59,14 @@ static tenon_status measure(struct room *room, const struct network *network, ui
 
 tenon_status rooms_measure(struct room *rooms, const struct network *network, tenon_fault *fault)
 {
-    for (uint32_t d = 0; d < network->devices.count; d++)
+    const struct devices *devices = &network->devices;
+    for (uint32_t d = 0; d < devices->count; d++) {
         TENON_TRY(measure(&rooms[d], network, d, fault));
+        for (uint32_t member = 0; member < devices->count; member++) {
+            if (lies_in_room(devices, member, d))
+                rooms[d].bytes -= tenon_min(rooms[d].bytes, wishes_set_aside(&network->wishes, &devices->list[member]));
+        }
+    }
     return TENON_OK;
 }
 
