@@ -47,6 +47,7 @@ tenon_status tenon_flat_steps_init(tenon_flat_steps *steps, const tenon_segment 
         at->rows[set].starts = take_words(&end, sequences + 1);
         at->rows[set].indices = take_words(&end, segment->max_rows[set]);
         at->rows[set].sequences = take_words(&end, segment->max_rows[set]);
+        at->rows[set].ends = take_words(&end, segment->max_rows[set]);
     }
     at->lengths = take_words(&end, sequences);
     at->read_slots = take_words(&end, sequences);
@@ -78,6 +79,8 @@ static void flatten_rows(const struct tenon_rows_layout *at, const tenon_rows *r
     words[at->count] = rows->count;
     copy_words(words + at->starts, rows->starts, (uint64_t)sequence_count + 1);
     copy_words(words + at->indices, rows->indices, rows->count);
+    for (uint32_t row = 0; row < rows->count; row++)
+        words[at->ends + row] = rows->ends ? rows->ends[row] : rows->indices[row] + 1;
     for (uint32_t sequence = 0; sequence < sequence_count; sequence++) {
         for (uint32_t row = rows->starts[sequence]; row < rows->starts[sequence + 1]; row++)
             words[at->sequences + row] = sequence;

@@ -20,6 +20,7 @@ typedef struct tenon_step_layout {
         uint32_t starts; /* one for each sequence, and one more */
         uint32_t indices;
         uint32_t sequences;
+        uint32_t ends; /* for a step without spans, each index plus one */
     } rows[TENON_MOST_ROW_SETS];
     uint32_t lengths;
     uint32_t read_slots; /* these two are filled in only if the segment has recurrent state */

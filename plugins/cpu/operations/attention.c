@@ -314,9 +314,7 @@ static void run_attention(const struct run *run, const struct task *task, const 
 
 const struct operation attention_operations[] = {
     {
-        .name = "attention/1",
-        .takes = {TAKES_FLOATS, TAKES_STATE, TAKES_WEIGHT | TAKES_NOTHING},
-        .attributes = {"scale", "causal", "window"},
+        .standard = TENON_ATTENTION,
         .run_team = run_attention,
         .workspace_bytes = attention_bytes,
     },

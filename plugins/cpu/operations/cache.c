@@ -102,6 +102,6 @@ static void run_cache_write(const struct run *run, const struct task *task, uint
 }
 
 const struct operation cache_operations[] = {
-    {.name = "cache_write/1", .takes = {TAKES_STATE, TAKES_FLOATS, TAKES_FLOATS}, .run_rows = run_cache_write},
+    {.standard = TENON_CACHE_WRITE, .run_rows = run_cache_write},
     {0},
 };

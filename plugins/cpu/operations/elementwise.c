@@ -112,42 +112,24 @@ static void run_layer_norm(const struct run *run, const struct task *task, uint3
 }
 
 /* An activation's attributes are in the order of struct activation. */
-#define ACTIVATION(kind) .takes = {TAKES_FLOATS}, .activation = (kind), .in_place = true, .run_rows = run_activation
-#define GATING(kind)                                                                                                   \
-    .takes = {TAKES_FLOATS, TAKES_FLOATS}, .role = ROLE_GATING, .activation = (kind), .in_place = true,                \
-    .run_rows = run_activation
+#define ACTIVATION(kind) .activation = (kind), .in_place = true, .run_rows = run_activation
+#define GATING(kind) .role = ROLE_GATING, .activation = (kind), .in_place = true, .run_rows = run_activation
 
 const struct operation elementwise_operations[] = {
-    {.name = "add/1",
-     .takes = {TAKES_FLOATS, TAKES_FLOATS | TAKES_WEIGHT},
-     .role = ROLE_ADD,
-     .in_place = true,
-     .run_rows = run_add},
-    {.name = "mul/1", .takes = {TAKES_FLOATS, TAKES_FLOATS | TAKES_WEIGHT}, .in_place = true, .run_rows = run_mul},
-    {.name = "scale/1", .takes = {TAKES_FLOATS}, .attributes = {"factor"}, .in_place = true, .run_rows = run_scale},
-    {.name = "softplus/1", .takes = {TAKES_FLOATS}, .in_place = true, .run_rows = run_softplus},
-    {.name = "exact_gelu/1", .takes = {TAKES_FLOATS}, .in_place = true, .run_rows = run_exact_gelu},
-    {.name = "clamp/1",
-     .takes = {TAKES_FLOATS},
-     .attributes = {"low", "high"},
-     .in_place = true,
-     .run_rows = run_clamp},
-    {.name = "sigmoid/1", ACTIVATION(ACTIVATION_SIGMOID)},
-    {.name = "silu/1", .role = ROLE_SILU, ACTIVATION(ACTIVATION_SILU)},
-    {.name = "gelu/1", ACTIVATION(ACTIVATION_GELU)},
-    {.name = "softcap/1", .attributes = {"cap"}, ACTIVATION(ACTIVATION_SOFTCAP)},
-    {.name = "swiglu/1", GATING(ACTIVATION_SWIGLU)},
-    {.name = "geglu/1", GATING(ACTIVATION_GEGLU)},
-    {.name = "clamped_swiglu/1", .attributes = {"limit", "alpha"}, GATING(ACTIVATION_CLAMPED_SWIGLU)},
-    {.name = "rms_norm/1",
-     .takes = {TAKES_FLOATS, TAKES_WEIGHT | TAKES_NOTHING},
-     .attributes = {"epsilon"},
-     .in_place = true,
-     .run_rows = run_rms_norm},
-    {.name = "layer_norm/1",
-     .takes = {TAKES_FLOATS, TAKES_WEIGHT | TAKES_NOTHING, TAKES_WEIGHT | TAKES_NOTHING},
-     .attributes = {"epsilon"},
-     .in_place = true,
-     .run_rows = run_layer_norm},
+    {.standard = TENON_ADD, .role = ROLE_ADD, .in_place = true, .run_rows = run_add},
+    {.standard = TENON_MUL, .in_place = true, .run_rows = run_mul},
+    {.standard = TENON_SCALE, .in_place = true, .run_rows = run_scale},
+    {.standard = TENON_SOFTPLUS, .in_place = true, .run_rows = run_softplus},
+    {.standard = TENON_SIGMOID, ACTIVATION(ACTIVATION_SIGMOID)},
+    {.standard = TENON_SILU, .role = ROLE_SILU, ACTIVATION(ACTIVATION_SILU)},
+    {.standard = TENON_GELU, ACTIVATION(ACTIVATION_GELU)},
+    {.standard = TENON_SOFTCAP, ACTIVATION(ACTIVATION_SOFTCAP)},
+    {.standard = TENON_SWIGLU, GATING(ACTIVATION_SWIGLU)},
+    {.standard = TENON_GEGLU, GATING(ACTIVATION_GEGLU)},
+    {.standard = TENON_CLAMPED_SWIGLU, GATING(ACTIVATION_CLAMPED_SWIGLU)},
+    {.standard = TENON_RMS_NORM, .in_place = true, .run_rows = run_rms_norm},
+    {.standard = TENON_LAYER_NORM, .in_place = true, .run_rows = run_layer_norm},
+    {.standard = TENON_EXACT_GELU, .in_place = true, .run_rows = run_exact_gelu},
+    {.standard = TENON_CLAMP, .in_place = true, .run_rows = run_clamp},
     {0},
 };

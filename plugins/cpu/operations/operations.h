@@ -7,12 +7,9 @@
 /* NULL if the backend cannot run the node. */
 const struct operation *operation_for(const tenon_node *node);
 
-/* Fills in MOST_ATTRIBUTES numbers. */
-void operation_read_attributes(const struct operation *operation, const tenon_node *node, double *attributes);
-
 struct activation operation_activation(const struct operation *operation, const double *attributes);
 
-/* The standard ones. Each list ends in an entry without a name. */
+/* The standard ones. Each list ends in a zeroed entry. */
 extern const struct operation row_operations[];
 extern const struct operation product_operations[];
 extern const struct operation routing_operations[];

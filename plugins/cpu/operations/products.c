@@ -87,15 +87,13 @@ static void run_expert_matmul(const struct run *run, const struct task *task, co
 
 const struct operation product_operations[] = {
     {
-        .name = "matmul/1",
-        .takes = {TAKES_FLOATS, TAKES_MATRIX, TAKES_WEIGHT | TAKES_NOTHING},
+        .standard = TENON_MATMUL,
         .role = ROLE_PRODUCT,
         .run_team = run_matmul,
         .workspace_bytes = product_bytes,
     },
     {
-        .name = "expert_matmul/1",
-        .takes = {TAKES_FLOATS, TAKES_MATRIX, TAKES_IDS, TAKES_WEIGHT | TAKES_NOTHING},
+        .standard = TENON_EXPERT_MATMUL,
         .role = ROLE_PRODUCT,
         .run_team = run_expert_matmul,
         .workspace_bytes = product_bytes,

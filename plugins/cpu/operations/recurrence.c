@@ -264,16 +264,13 @@ static void run_delta_rule(const struct run *run, const struct task *task, const
 
 const struct operation recurrent_operations[] = {
     {
-        .name = "causal_conv/1",
-        .takes = {TAKES_FLOATS, TAKES_STATE, TAKES_WEIGHT},
+        .standard = TENON_CAUSAL_CONV,
         .role = ROLE_CONV,
         .run_team = run_causal_conv,
         .workspace_bytes = conv_bytes,
     },
     {
-        .name = "delta_rule/1",
-        .takes = {TAKES_FLOATS, TAKES_FLOATS, TAKES_FLOATS, TAKES_FLOATS, TAKES_FLOATS, TAKES_STATE},
-        .attributes = {"scale", "epsilon"},
+        .standard = TENON_DELTA_RULE,
         .role = ROLE_DELTA,
         .run_team = run_delta_rule,
         .workspace_bytes = delta_bytes,

@@ -46,13 +46,11 @@ static void run_rope(const struct run *run, const struct task *task, uint32_t fi
     }
 }
 
-const struct operation turns_operation = {.attributes = {"adjacent", "magnitude"}, .run_rows = run_turns};
+const struct operation turns_operation = {.standard = TENON_ROPE, .run_rows = run_turns};
 
 const struct operation rope_operations[] = {
     {
-        .name = "rope/1",
-        .takes = {TAKES_FLOATS, TAKES_IDS, TAKES_WEIGHT, TAKES_WEIGHT | TAKES_NOTHING},
-        .attributes = {"adjacent", "magnitude"},
+        .standard = TENON_ROPE,
         .role = ROLE_ROPE,
         .in_place = true,
         .run_rows = run_rope,

@@ -75,11 +75,8 @@ static void run_weighted_sum(const struct run *run, const struct task *task, uin
 }
 
 const struct operation routing_operations[] = {
-    {.name = "top_k/1", .takes = {TAKES_FLOATS}, .attributes = {"k"}, .run_rows = run_top_k},
-    {.name = "route_weights/1",
-     .takes = {TAKES_FLOATS, TAKES_IDS},
-     .attributes = {"renormalize"},
-     .run_rows = run_route_weights},
-    {.name = "weighted_sum/1", .takes = {TAKES_FLOATS, TAKES_FLOATS}, .run_rows = run_weighted_sum},
+    {.standard = TENON_TOP_K, .run_rows = run_top_k},
+    {.standard = TENON_ROUTE_WEIGHTS, .run_rows = run_route_weights},
+    {.standard = TENON_WEIGHTED_SUM, .run_rows = run_weighted_sum},
     {0},
 };

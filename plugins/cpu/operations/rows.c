@@ -45,12 +45,8 @@ static void run_slice(const struct run *run, const struct task *task, uint32_t f
 }
 
 const struct operation row_operations[] = {
-    {.name = "lookup/1", .takes = {TAKES_MATRIX, TAKES_IDS}, .role = ROLE_LOOKUP, .run_rows = run_lookup},
-    {.name = "take_rows/1", .takes = {TAKES_FLOATS | TAKES_IDS, TAKES_IDS}, .run_team = run_take_rows},
-    {.name = "slice/1",
-     .takes = {TAKES_FLOATS | TAKES_IDS},
-     .attributes = {"start", "count"},
-     .role = ROLE_SLICE,
-     .run_rows = run_slice},
+    {.standard = TENON_LOOKUP, .role = ROLE_LOOKUP, .run_rows = run_lookup},
+    {.standard = TENON_TAKE_ROWS, .run_team = run_take_rows},
+    {.standard = TENON_SLICE, .role = ROLE_SLICE, .run_rows = run_slice},
     {0},
 };

@@ -7,11 +7,10 @@
 #include <tenon/plugin/segment.h>
 
 #include "kernels/kernels.h"
+#include "sdk/backend/standard.h"
 #include "team.h"
 
-#define MOST_STANDARD_INPUTS 6
 #define MOST_KERNEL_INPUTS 64
-#define MOST_ATTRIBUTES 3
 #define MOST_OUTPUTS 4
 #define WORKSPACE_ALIGNMENT 64
 
@@ -44,7 +43,7 @@ struct task {
     const struct operation *operation;
     const tenon_node *node; /* the first, if several were fused */
     uint32_t row_set;
-    double attributes[MOST_ATTRIBUTES]; /* in the order of the operation's names */
+    double attributes[TENON_MOST_STANDARD_ATTRIBUTES]; /* in the order of <sdk/backend/standard.h> */
 
     struct place *inputs;
     uint32_t input_count;
@@ -89,16 +88,6 @@ static inline bool run_check_id(const struct run *run, const struct task *task, 
     return false;
 }
 
-/* What an input may be. */
-enum {
-    TAKES_NOTHING = 1 << 0,
-    TAKES_FLOATS = 1 << 1,
-    TAKES_IDS = 1 << 2,
-    TAKES_WEIGHT = 1 << 3, /* of F32 */
-    TAKES_MATRIX = 1 << 4, /* a weight of any type */
-    TAKES_STATE = 1 << 5
-};
-
 /* How an operation takes part in fusions. */
 enum role {
     ROLE_NONE,
@@ -114,12 +103,10 @@ enum role {
 };
 
 struct operation {
-    const char *name;
-    const char *attributes[MOST_ATTRIBUTES];
+    enum tenon_standard standard;
     enum role role;
     enum activation_kind activation;
-    uint8_t takes[MOST_STANDARD_INPUTS]; /* 0 past the last */
-    bool in_place;                       /* the result may replace the first input */
+    bool in_place; /* the result may replace the first input */
 
     /* One of these two is set. The first reads and writes those rows of its values alone, so that a worker can take
      * them through a chain of tasks without waiting. Every worker calls the second, between two barriers. */

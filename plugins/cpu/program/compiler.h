@@ -3,6 +3,7 @@
 #define TENON_CPU_PROGRAM_COMPILER_H
 
 #include "program/program.h"
+#include "sdk/backend/flow.h"
 
 struct node_facts {
     const tenon_node *node;
@@ -15,9 +16,7 @@ struct node_facts {
 };
 
 struct value_facts {
-    struct node_facts *maker; /* NULL for an import */
-    const tenon_port *port;   /* NULL if it lies in the scratch */
-    uint32_t read_count;
+    const tenon_port *port;    /* NULL if it lies in the scratch */
     struct task *open_product; /* a task on this value that further products can join */
     uint32_t last_task;        /* that touches it */
     uint64_t offset;           /* in the scratch */
@@ -29,10 +28,14 @@ struct compiler {
     tenon_program *program;
     tenon_fault *fault;
     tenon_arena arena; /* for what the program doesn't keep */
+    tenon_flow flow;
     struct node_facts *nodes;
     struct value_facts *values; /* the graph's, then those that the backend adds */
     uint32_t value_count;
 };
+
+/* The node that makes the operand, if it has that role and no one else will ever see its result. */
+struct node_facts *private_maker(const struct compiler *compiler, const tenon_operand *operand, enum role role);
 
 /* The passes, in order. */
 tenon_status trace_flow(struct compiler *compiler);

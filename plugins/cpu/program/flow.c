@@ -5,37 +5,10 @@
 #include "sdk/fault.h"
 #include "sdk/shape.h"
 
-static tenon_status trace_node(struct compiler *compiler, struct node_facts *facts)
+struct node_facts *private_maker(const struct compiler *compiler, const tenon_operand *operand, enum role role)
 {
-    const tenon_node *node = facts->node;
-    facts->operation = operation_for(node);
-    if (!facts->operation)
-        return tenon_fail(compiler->fault, TENON_ERR_UNSUPPORTED, "ask what the device supports first",
-                          "the CPU backend cannot run %s", node->op);
-
-    for (uint32_t i = 0; i < node->input_count; i++) {
-        if (node->inputs[i]->kind != TENON_OPERAND_VALUE)
-            continue;
-        struct value_facts *value = &compiler->values[node->inputs[i]->index];
-        if (!value->maker && !value->port)
-            return tenon_fail(compiler->fault, TENON_ERR_INVALID,
-                              "give the segment a port for each value that it imports",
-                              "%s reads value %u, which nothing has made", node->op, node->inputs[i]->index);
-        value->read_count++;
-    }
-    if (node->output->kind == TENON_OPERAND_VALUE)
-        compiler->values[node->output->index].maker = facts;
-    return TENON_OK;
-}
-
-/* The node that makes the operand, if it has that role and no one else will ever see its result. */
-static struct node_facts *private_maker(const struct compiler *compiler, const tenon_operand *operand, enum role role)
-{
-    if (operand->kind != TENON_OPERAND_VALUE)
-        return NULL;
-    const struct value_facts *value = &compiler->values[operand->index];
-    const bool is_private = value->maker && !value->port && value->read_count == 1;
-    return is_private && value->maker->operation->role == role ? value->maker : NULL;
+    const uint32_t maker = tenon_private_maker(&compiler->flow, operand);
+    return maker != TENON_NO_NODE && compiler->nodes[maker].operation->role == role ? &compiler->nodes[maker] : NULL;
 }
 
 static void absorb_gate_and_up(const struct compiler *compiler, struct node_facts *gating)
@@ -96,9 +69,13 @@ tenon_status trace_flow(struct compiler *compiler)
     for (uint32_t i = 0; i < segment->port_count; i++)
         compiler->values[segment->ports[i]->value].port = segment->ports[i];
     for (uint32_t i = 0; i < segment->node_count; i++) {
-        compiler->nodes[i].node = segment->nodes[i];
-        TENON_TRY(trace_node(compiler, &compiler->nodes[i]));
+        const tenon_node *node = segment->nodes[i];
+        compiler->nodes[i] = (struct node_facts){.node = node, .operation = operation_for(node)};
+        if (!compiler->nodes[i].operation)
+            return tenon_fail(compiler->fault, TENON_ERR_UNSUPPORTED, "ask what the device supports first",
+                              "the CPU backend cannot run %s", node->op);
     }
+    TENON_TRY(tenon_trace_flow(segment, &compiler->arena, &compiler->flow, compiler->fault));
 
     for (uint32_t i = 0; i < segment->node_count; i++) {
         struct node_facts *facts = &compiler->nodes[i];

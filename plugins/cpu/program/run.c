@@ -1,8 +1,7 @@
 /* Running a program: one call on the team, in which every worker walks through the stages. */
-#include <inttypes.h>
-
 #include "program/profile.h"
 #include "program/program.h"
+#include "sdk/backend/step.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 
@@ -73,45 +72,14 @@ static void run_stages(const struct worker *worker, void *argument)
     }
 }
 
-/* The scratch was sized for the maxima. */
-static tenon_status check_step(const tenon_segment *segment, const tenon_step *step, tenon_fault *fault)
-{
-    const char *remedy = "compile the segment for larger steps";
-    if (step->sequence_count > segment->max_sequences)
-        return tenon_fail(fault, TENON_ERR_LIMIT, remedy, "a step has %u sequences, and its program takes %u",
-                          step->sequence_count, segment->max_sequences);
-    for (uint32_t set = 0; set < segment->row_set_count; set++) {
-        if (step->rows[set]->count > segment->max_rows[set])
-            return tenon_fail(fault, TENON_ERR_LIMIT, remedy, "a step has %u rows, and its program takes %u",
-                              step->rows[set]->count, segment->max_rows[set]);
-    }
-    for (uint32_t sequence = 0; sequence < step->sequence_count; sequence++) {
-        if (step->lengths[sequence] > segment->max_length)
-            return tenon_fail(fault, TENON_ERR_LIMIT, remedy, "a sequence has %u tokens, and its program takes %u",
-                              step->lengths[sequence], segment->max_length);
-    }
-    return TENON_OK;
-}
-
-static tenon_status report_stray(const struct stray_id *stray, tenon_fault *fault)
-{
-    const tenon_node *node = stray->task->node;
-    tenon_fault_set(fault, TENON_ERR_INVALID, "check the ids that were given to the model",
-                    "%s was given the id %" PRId64 ", which is not among the %" PRIu64 " that it has", node->op,
-                    stray->id, stray->bound);
-    if (node->scope && *node->scope)
-        tenon_fault_locate(fault, "%s", node->scope);
-    return TENON_ERR_INVALID;
-}
-
 tenon_status program_run(tenon_device *device, tenon_program *program, const tenon_step *step, tenon_fault *fault)
 {
-    TENON_TRY(check_step(program->segment, step, fault));
+    TENON_TRY(tenon_check_step(program->segment, step, fault));
     if (program->profile)
         profile_begin_step(program->profile, step);
 
     struct stray_id stray = {0};
     struct execution execution = {program, {.step = step, .kernels = kernels_for(device->isa), .stray = &stray}};
     team_run(device->team, run_stages, &execution);
-    return atomic_load(&stray.found) ? report_stray(&stray, fault) : TENON_OK;
+    return atomic_load(&stray.found) ? tenon_fail_stray_id(fault, stray.task->node, stray.id, stray.bound) : TENON_OK;
 }

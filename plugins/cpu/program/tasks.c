@@ -40,13 +40,6 @@ static struct place place_of(const struct compiler *compiler, const tenon_operan
     return place;
 }
 
-/* A node that writes a state runs on the rows of its inputs. */
-static uint32_t row_set_of(const tenon_node *node)
-{
-    const bool makes_value = node->output->kind == TENON_OPERAND_VALUE;
-    return makes_value ? node->output->rows : node->inputs[node->input_count - 1]->rows;
-}
-
 static struct task *add_task(struct compiler *compiler, const struct operation *operation, const tenon_node *node,
                              uint32_t input_count)
 {
@@ -57,10 +50,10 @@ static struct task *add_task(struct compiler *compiler, const struct operation *
     struct task *task = &program->tasks[program->task_count++];
     *task = (struct task){.operation = operation,
                           .node = node,
-                          .row_set = row_set_of(node),
+                          .row_set = tenon_row_set_of(node),
                           .inputs = inputs,
                           .input_count = input_count};
-    operation_read_attributes(operation, node, task->attributes);
+    tenon_standard_attributes(operation->standard, node, task->attributes);
     return task;
 }
 
@@ -98,8 +91,8 @@ static struct task *lower_delta_rule(struct compiler *compiler, const struct nod
     struct task *task = lower_plain(compiler, facts);
     for (uint32_t i = 0; task && i < DELTA_SLICED_INPUTS; i++) {
         struct place *input = &task->inputs[i];
-        const struct node_facts *maker = compiler->values[input->index].maker;
-        if (!maker || !maker->absorbed || maker->operation->role != ROLE_SLICE)
+        const struct node_facts *maker = private_maker(compiler, facts->node->inputs[i], ROLE_SLICE);
+        if (!maker || !maker->absorbed)
             continue;
         const struct place whole = place_of(compiler, maker->node->inputs[0]);
         input->index = whole.index;
@@ -156,8 +149,8 @@ static struct task *lower_gated_products(struct compiler *compiler, const struct
     struct task *task = begin_products(compiler, gating->products[0]);
     if (!task)
         return NULL;
-    double attributes[MOST_ATTRIBUTES];
-    operation_read_attributes(gating->operation, gating->node, attributes);
+    double attributes[TENON_MOST_STANDARD_ATTRIBUTES];
+    tenon_standard_attributes(gating->operation->standard, gating->node, attributes);
     add_product(compiler, task, gating->products[1]->node);
     products_gate(task->products, kernels_for(compiler->device->isa),
                   operation_activation(gating->operation, attributes));
@@ -187,8 +180,8 @@ static bool has_same_turns(const struct task *turns, const struct node_facts *ro
             (input->kind != TENON_OPERAND_NONE && input->index != turns->inputs[i].index))
             return false;
     }
-    double attributes[MOST_ATTRIBUTES];
-    operation_read_attributes(rope->operation, rope->node, attributes);
+    double attributes[TENON_MOST_STANDARD_ATTRIBUTES];
+    tenon_standard_attributes(rope->operation->standard, rope->node, attributes);
     return attributes[ROPE_MAGNITUDE] == turns->attributes[ROPE_MAGNITUDE];
 }
 
