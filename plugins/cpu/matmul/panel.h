@@ -4,9 +4,11 @@
 
 #include "matmul/kernels.h"
 
-/* How many bytes ahead a stream of weights is fetched. Two Zen 4 cores read 48 GB/s so, and 40 when they fetched into
- * the first-level cache or from 3072 bytes ahead. With no prefetch they do as well, but a Zen 1 core loses a third. */
-#define STREAM_AHEAD 1024U
+/* A stream of weights is fetched twice: from memory far ahead, and then into the first-level cache. Two Zen 4 cores
+ * read Q4_K at 45 GB/s so. With one fetch from 1024 to 3072 bytes ahead, where the processor's own runs, they read 25
+ * to 38. */
+#define STREAM_FAR_AHEAD 8192U
+#define STREAM_NEAR_AHEAD 1024U
 
 SPECIALISED size_t chunk_bytes(const struct format *format)
 {
@@ -39,12 +41,13 @@ SPECIALISED void prefetch(const unsigned char *weights, size_t bytes, size_t dis
         __builtin_prefetch(weights + distance + offset);
 }
 
-/* Asks for what a stream will reach next, for the second-level cache. */
+/* Asks for what a stream will reach next. */
 SPECIALISED void prefetch_stream(const unsigned char *weights, size_t bytes)
 {
     UNROLLED
     for (size_t offset = 0; offset < bytes; offset += LINE_BYTES)
-        __builtin_prefetch(weights + STREAM_AHEAD + offset, 0, 2);
+        __builtin_prefetch(weights + STREAM_FAR_AHEAD + offset, 0, 2);
+    prefetch(weights, bytes, STREAM_NEAR_AHEAD);
 }
 
 /* One vector reads the weights as a stream. A tile of them has time to fetch the whole of the next chunk. */
