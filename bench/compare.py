@@ -23,13 +23,14 @@ class Measure(NamedTuple):
     caption: str
     best: Callable[[Iterable[float]], float]
     decimals: int
+    repeats_the_process: bool = False
 
 
 MEASURES = {
     "speed": Measure("Tokens a second, for a prompt of {prompt} / generating {generate}", max, 1),
     "depth": Measure("Tokens a second, generating {generate} at a depth of {depth}", max, 1),
     "parallel": Measure("Tokens a second in all, generating {generate} in each of {sequences} sequences", max, 1),
-    "first-token": Measure("Seconds to start, give one token and exit, with default settings", min, 2),
+    "first-token": Measure("Seconds to start, give one token and exit, with default settings", min, 2, True),
     "memory": Measure("Peak resident MiB, for a prompt of {prompt} with default settings", min, 0),
 }
 
@@ -39,7 +40,8 @@ def list_trials(options: argparse.Namespace, work: Work, model: Path, measure: s
     for peer, program in ((contenders.LLAMA_CPP, options.llama_cpp), (contenders.IK, options.ik)):
         if program:
             trials[peer.name] = contenders.peer_trials(peer, program, model, work)[measure]
-    return trials
+    times = work.repeats if MEASURES[measure].repeats_the_process else 1
+    return {name: each * times for name, each in trials.items()}
 
 
 def best_of(measure: Measure, runs: Iterable[Figures]) -> Figures:
