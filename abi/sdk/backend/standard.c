@@ -50,6 +50,7 @@ static const struct signature signatures[TENON_STANDARD_COUNT] = {
     [TENON_LAYER_NORM] = {"layer_norm/1", {FLOATS, WEIGHT | ABSENT, WEIGHT | ABSENT}, {"epsilon"}},
     [TENON_CLAMP] = {"clamp/1", {FLOATS}, {"low", "high"}},
     [TENON_EXACT_GELU] = {"exact_gelu/1", {FLOATS}, {0}},
+    [TENON_SHORTLIST] = {"shortlist/1", {FLOATS}, {"k"}},
 };
 
 bool tenon_is_countable(const tenon_operand *operand)

@@ -40,6 +40,7 @@ enum tenon_standard {
     TENON_LAYER_NORM, /* epsilon */
     TENON_CLAMP,      /* low, high */
     TENON_EXACT_GELU,
+    TENON_SHORTLIST, /* k */
     TENON_STANDARD_COUNT
 };
 

@@ -104,3 +104,20 @@ void candidates_keep_top_k(struct candidates *candidates, uint32_t top_k)
     candidates->is_gathered = true;
     candidates_find_peaks(candidates);
 }
+
+void candidates_load_shortlist(struct candidates *candidates, const struct shortlist *shortlist, uint32_t top_k)
+{
+    _Static_assert(SHORTLIST_LENGTH <= BLOCK, "a shortlist fits in one block");
+    for (uint32_t place = 0; place < BLOCK; place++)
+        candidates->logits[place] = -INFINITY;
+    for (uint32_t rank = 0; rank < top_k; rank++) {
+        uint32_t place = 0;
+        for (uint32_t other = 0; other < top_k; other++)
+            place += shortlist->ids[other] < shortlist->ids[rank];
+        candidates->logits[place] = shortlist->logits[rank];
+        candidates->gathered_ids[place] = (int32_t)shortlist->ids[rank];
+    }
+    candidates->block_count = 1;
+    candidates->is_gathered = true;
+    candidates_find_peaks(candidates);
+}

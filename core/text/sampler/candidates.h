@@ -6,6 +6,7 @@
 
 #include "text/sampler/blocks.h"
 #include "text/sampler/ranking.h"
+#include "text/sampler/shortlist.h"
 
 /* Arrays of whole blocks. Until top-k has gathered a few, every token has a place, which is its id. */
 struct candidates {
@@ -37,6 +38,9 @@ void candidates_find_peaks(struct candidates *candidates);
 
 /* Of equal logits, those with the lower ids stay. */
 void candidates_keep_top_k(struct candidates *candidates, uint32_t top_k);
+
+/* Leaves the candidates as candidates_keep_top_k() would have, from the row that the shortlist was made of. */
+void candidates_load_shortlist(struct candidates *candidates, const struct shortlist *shortlist, uint32_t top_k);
 
 static inline int32_t candidates_id(const struct candidates *candidates, uint32_t place)
 {

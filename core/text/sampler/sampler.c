@@ -62,6 +62,16 @@ void sampler_free(struct sampler *sampler)
     tenon_free(sampler);
 }
 
+static tenon_status draw(struct sampler *sampler, int32_t *token, tenon_fault *fault)
+{
+    struct candidates *candidates = &sampler->candidates;
+    sampler->random_state += GOLDEN_STEP;
+    const uint64_t random_bits = tenon_scramble(sampler->random_state);
+    const uint32_t place = sampler->top_k == 1 ? 0 : draw_candidate(candidates, &sampler->sampling, random_bits);
+    *token = candidates_id(candidates, place);
+    return penalties_record(&sampler->penalties, *token, fault);
+}
+
 tenon_status sampler_choose(struct sampler *sampler, const float *logits, const uint64_t *allowed, int32_t *token,
                             tenon_fault *fault)
 {
@@ -76,9 +86,18 @@ tenon_status sampler_choose(struct sampler *sampler, const float *logits, const 
 
     if (sampler->top_k > 0)
         candidates_keep_top_k(candidates, sampler->top_k);
-    sampler->random_state += GOLDEN_STEP;
-    const uint64_t random_bits = tenon_scramble(sampler->random_state);
-    const uint32_t place = sampler->top_k == 1 ? 0 : draw_candidate(candidates, &sampler->sampling, random_bits);
-    *token = candidates_id(candidates, place);
-    return penalties_record(&sampler->penalties, *token, fault);
+    return draw(sampler, token, fault);
+}
+
+bool sampler_takes_shortlist(const struct sampler *sampler)
+{
+    const bool changes_logits = sampler->biases.length > 0 || sampler->penalties.tallies;
+    return !changes_logits && sampler->top_k > 0 && sampler->top_k <= SHORTLIST_LENGTH;
+}
+
+tenon_status sampler_choose_from(struct sampler *sampler, const struct shortlist *shortlist, int32_t *token,
+                                 tenon_fault *fault)
+{
+    candidates_load_shortlist(&sampler->candidates, shortlist, sampler->top_k);
+    return draw(sampler, token, fault);
 }

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "text/sampler/shortlist.h"
 #include "text/tokenizer/tokenizer.h"
 
 /* The fields of a request that the sampler reads, and then NULL. */
@@ -30,5 +31,12 @@ void sampler_free(struct sampler *sampler);
  * has a bit for each logit: id 70 is bit 6 of word 1. Fails if that and the request's bans leave no token. */
 tenon_status sampler_choose(struct sampler *sampler, const float *logits, const uint64_t *allowed, int32_t *token,
                             tenon_fault *fault);
+
+/* Whether only the logits of a shortlist can ever matter. */
+bool sampler_takes_shortlist(const struct sampler *sampler);
+
+/* For such a sampler: the token that sampler_choose() would give for the whole row, with everything allowed. */
+tenon_status sampler_choose_from(struct sampler *sampler, const struct shortlist *shortlist, int32_t *token,
+                                 tenon_fault *fault);
 
 #endif

@@ -32,6 +32,38 @@ static void run_top_k(const struct run *run, const struct task *task, uint32_t f
         choose(place_row(scores, row), scores->width, place_row(ids, row), ids->width);
 }
 
+/* The same insertion, with the scores kept beside their ids. */
+static void make_shortlist(const float *scores, size_t count, float *best, size_t wanted)
+{
+    float *ids = best + wanted;
+    bool are_finite = true;
+    for (size_t id = 0; id < count; id++) {
+        are_finite &= isfinite(scores[id]) != 0;
+        size_t rank = id < wanted ? id : wanted;
+        for (; rank > 0 && scores[id] > best[rank - 1]; rank--) {
+            if (rank < wanted) {
+                best[rank] = best[rank - 1];
+                ids[rank] = ids[rank - 1];
+            }
+        }
+        if (rank < wanted) {
+            best[rank] = scores[id];
+            ids[rank] = (float)id;
+        }
+    }
+    for (size_t i = 0; i < 2 * wanted && !are_finite; i++)
+        best[i] = NAN;
+}
+
+static void run_shortlist(const struct run *run, const struct task *task, uint32_t first, uint32_t count)
+{
+    (void)run;
+    const struct place *scores = &task->inputs[0];
+    const struct place *best = &task->outputs[0];
+    for (uint32_t row = first; row < first + count; row++)
+        make_shortlist(place_row(scores, row), scores->width, place_row(best, row), best->width);
+}
+
 /* Turns `scores` into their shares of a softmax over `rivals`, which may be the same array. */
 static void share_out(float *scores, size_t count, const float *rivals, size_t rival_count)
 {
@@ -76,6 +108,7 @@ static void run_weighted_sum(const struct run *run, const struct task *task, uin
 
 const struct operation routing_operations[] = {
     {.standard = TENON_TOP_K, .run_rows = run_top_k},
+    {.standard = TENON_SHORTLIST, .run_rows = run_shortlist},
     {.standard = TENON_ROUTE_WEIGHTS, .run_rows = run_route_weights},
     {.standard = TENON_WEIGHTED_SUM, .run_rows = run_weighted_sum},
     {0},

@@ -128,6 +128,31 @@ static bool top_k(const struct row *row)
     return true;
 }
 
+static bool shortlist(const struct row *row)
+{
+    const size_t count = width_of(row, 0);
+    const size_t k = (size_t)attribute(row, "k");
+    const float *scores = row->inputs[0];
+    float *result = row->output;
+
+    bool are_finite = true;
+    for (size_t id = 0; id < count; id++)
+        are_finite &= isfinite(scores[id]) != 0;
+    size_t previous = count;
+    for (size_t rank = 0; rank < k; rank++) {
+        size_t best = count;
+        for (size_t id = 0; id < count; id++) {
+            const bool is_left = rank == 0 || comes_before(scores, previous, id);
+            if (is_left && (best == count || comes_before(scores, id, best)))
+                best = id;
+        }
+        result[rank] = are_finite ? scores[best] : NAN;
+        result[k + rank] = are_finite ? (float)best : NAN;
+        previous = best;
+    }
+    return true;
+}
+
 static bool route_weights(const struct row *row)
 {
     const size_t experts = width_of(row, 0);
@@ -173,6 +198,7 @@ const struct definition reference_tables[] = {
     {"matmul/1", matmul},
     {"expert_matmul/1", expert_matmul},
     {"top_k/1", top_k},
+    {"shortlist/1", shortlist},
     {"route_weights/1", route_weights},
     {"weighted_sum/1", weighted_sum},
     {0},

@@ -59,6 +59,30 @@ static struct graph *top_k_case(uint32_t experts, uint32_t k, enum filling filli
     return graph;
 }
 
+/* Scores spread to 5, so a `limit` below that makes the best of them tie. With 0 they stay as they are. */
+static struct graph *shortlist_case(uint32_t count, uint32_t k, enum filling filling, double limit)
+{
+    const char *scores_are = filling == FILL_NAN ? "NaN" : filling == FILL_TIES ? "partly infinite" : "random";
+    struct graph *graph = graph_create("shortlist %u of %u, %s%s", k, count, scores_are, limit > 0 ? ", tied" : "");
+    operand scores = graph_import(graph, TENON_ROWS_OUTPUTS, TENON_SHAPE(count), filling, 5);
+    if (limit > 0)
+        scores = NODE(graph, "clamp/1", {scores}, {{"low", -limit}, {"high", limit}});
+    graph_export(graph, NODE(graph, "shortlist/1", {scores}, {{"k", k}}, TENON_SHAPE(2, k)));
+    graph->precision = PRECISION_EXACT;
+    return graph;
+}
+
+static void judge_shortlists(struct suite *suite)
+{
+    suite_judge(suite, shortlist_case(1, 1, FILL_RANDOM, 0));
+    suite_judge(suite, shortlist_case(64, 64, FILL_RANDOM, 2));
+    suite_judge(suite, shortlist_case(300, 40, FILL_RANDOM, 0));
+    suite_judge(suite, shortlist_case(2500, 64, FILL_RANDOM, 4));
+    suite_judge(suite, shortlist_case(9001, 64, FILL_RANDOM, 0));
+    suite_judge(suite, shortlist_case(5, 3, FILL_TIES, 0));
+    suite_judge(suite, shortlist_case(70, 64, FILL_NAN, 0));
+}
+
 static struct graph *route_weights_case(uint32_t experts, uint32_t k, bool renormalize, int32_t stray_id)
 {
     struct graph *graph =
@@ -115,4 +139,5 @@ void judge_rows(struct suite *suite)
     suite_judge(suite, slice_case(1, 300, 37, 263));
     suite_judge(suite, slice_case(5, 19, 3, 9));
     judge_routing(suite);
+    judge_shortlists(suite);
 }

@@ -1,5 +1,6 @@
 tenon_add_test(sampler
-               SOURCES draw_test.c logprobs_test.c penalties_test.c settings_test.c rig.c ../tokenizer/sources.c
+               SOURCES draw_test.c logprobs_test.c penalties_test.c settings_test.c shortlist_test.c rig.c
+                       ../tokenizer/sources.c
                LIBRARIES tenon_core)
 
 add_executable(bench-sampler ${PROJECT_SOURCE_DIR}/bench/sampler.c)
