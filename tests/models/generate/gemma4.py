@@ -95,7 +95,7 @@ def _to_gguf(checkpoint: Checkpoint) -> Gguf:
     return file
 
 
-def _write_llamacpp(checkpoint: Checkpoint, path: Path) -> None:
+def write_llamacpp(checkpoint: Checkpoint, path: Path) -> None:
     file = _to_gguf(checkpoint)
     tokens, types = file.metadata["tokenizer.ggml.tokens"], file.metadata["tokenizer.ggml.token_type"]
     for token in PARSED:
@@ -113,7 +113,7 @@ def _write_llamacpp(checkpoint: Checkpoint, path: Path) -> None:
     file.write(path, Type.BF16)
 
 
-def _write_ollama(checkpoint: Checkpoint, path: Path) -> None:
+def to_ollama(checkpoint: Checkpoint) -> Gguf:
     file = _to_gguf(checkpoint)
     file.metadata["tokenizer.ggml.model"] = "llama"
     ollama.adapt_tokenizer(file, STOPS)
@@ -122,7 +122,7 @@ def _write_ollama(checkpoint: Checkpoint, path: Path) -> None:
     file.settings |= {"vision.block_count": 1, "vision.embedding_length": 8}
     convert.split_experts(file)
     file.rename("ffn_down_exps.scale", "ffn_gate_inp.per_expert_scale")
-    file.write(path, Type.F16)
+    return file
 
 
 def _spell_as_published(config: Json) -> None:
@@ -133,7 +133,7 @@ def _spell_as_published(config: Json) -> None:
     text["num_global_key_value_heads"] = sizes.get("num_key_value_heads")
 
 
-def _recipe(layer_types: list[str], **others: Any) -> Recipe:
+def make_recipe(layer_types: list[str], **others: Any) -> Recipe:
     vocabulary = Vocabulary(character_level(CONTROL), bos="<bos>", eos="<eos>", template=TEMPLATE)
     text = {
         **vocabulary.config(),
@@ -162,13 +162,13 @@ def _recipe(layer_types: list[str], **others: Any) -> Recipe:
 
 def _make(recipe: Recipe, case: Path) -> Checkpoint:
     checkpoint = recipe.make(case)
-    _write_llamacpp(checkpoint, case / "model.gguf")
-    _write_ollama(checkpoint, case / "model-ollama.gguf")
+    write_llamacpp(checkpoint, case / "model.gguf")
+    to_ollama(checkpoint).write(case / "model-ollama.gguf", Type.F16)
     return checkpoint
 
 
 def gemma4(case: Path) -> None:
-    recipe = _recipe(
+    recipe = make_recipe(
         [SLIDING, SLIDING, GLOBAL],
         hidden_size=32,
         intermediate_size=40,
@@ -184,7 +184,7 @@ def gemma4(case: Path) -> None:
 
 
 def gemma4_e(case: Path) -> None:
-    recipe = _recipe(
+    recipe = make_recipe(
         [SLIDING, SLIDING, GLOBAL, SLIDING, GLOBAL],
         hidden_size=32,
         intermediate_size=24,
@@ -201,7 +201,7 @@ def gemma4_e(case: Path) -> None:
 
 
 def gemma4_moe(case: Path) -> None:
-    recipe = _recipe(
+    recipe = make_recipe(
         [SLIDING, GLOBAL],
         hidden_size=40,
         intermediate_size=36,

@@ -94,7 +94,7 @@ def _settings(config: Any) -> Json:
     return keys
 
 
-def _to_ollama(file: Gguf, config: Any) -> None:
+def to_ollama(file: Gguf, config: Any) -> None:
     sections = config.rope_parameters["mrope_section"]
     kv_heads = [config.num_key_value_heads if kind == "full_attention" else 0 for kind in config.layer_types]
     file.settings.setdefault("feed_forward_length", 0)
@@ -114,19 +114,24 @@ def _to_ollama(file: Gguf, config: Any) -> None:
     file.tensors |= {name: values[None] for name, values in file.tensors.items() if "ffn_gate_inp_shexp" in name}
 
 
-def _make(recipe: Recipe, architecture: str, case: Path) -> Checkpoint:
-    checkpoint = recipe.make(case)
+def to_gguf(checkpoint: Checkpoint, architecture: str) -> Gguf:
     config = checkpoint.config
     tensors = {name: _converted(name, values, config) for name, values in convert.tensors(checkpoint, NAMES).items()}
     file = Gguf(architecture, _settings(config), convert.metadata(checkpoint, "qwen35"), tensors)
     convert.split_experts(file)
+    return file
+
+
+def _make(recipe: Recipe, architecture: str, case: Path) -> Checkpoint:
+    checkpoint = recipe.make(case)
+    file = to_gguf(checkpoint, architecture)
     file.write(case / "model.gguf", Type.BF16)
-    _to_ollama(file, config)
+    to_ollama(file, checkpoint.config)
     file.write(case / "model-ollama.gguf", Type.F16)
     return checkpoint
 
 
-def _recipe(model_class: str, **others: Any) -> Recipe:
+def make_recipe(model_class: str, **others: Any) -> Recipe:
     tokenizer = byte_level("qwen35", [*qwen3.CONTROL, *PLACEHOLDERS.values()], qwen3.VISIBLE)
     vocabulary = Vocabulary(tokenizer, eos="<|im_end|>", template=CHATML)
     text = {
@@ -154,7 +159,7 @@ def _recipe(model_class: str, **others: Any) -> Recipe:
 
 
 def qwen35(case: Path) -> None:
-    recipe = _recipe(
+    recipe = make_recipe(
         "Qwen3_5ForConditionalGeneration",
         num_hidden_layers=4,
         full_attention_interval=3,
@@ -172,7 +177,7 @@ def qwen35(case: Path) -> None:
 
 
 def qwen35moe(case: Path) -> None:
-    recipe = _recipe(
+    recipe = make_recipe(
         "Qwen3_5MoeForConditionalGeneration",
         num_hidden_layers=2,
         full_attention_interval=2,

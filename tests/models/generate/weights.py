@@ -42,7 +42,7 @@ DEFAULTS: Shapers = {
 
 def _exact_in_16_bits(values: Floats) -> torch.Tensor:
     """Rounds to numbers that both F16 and BF16 hold, so that one set of logits serves for every file."""
-    rounded = torch.from_numpy(values).bfloat16().float()
+    rounded = torch.as_tensor(values).bfloat16().float()
     return torch.where(rounded.abs() < SMALLEST_NORMAL_F16, 0.0, rounded)
 
 
