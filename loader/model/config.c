@@ -144,6 +144,8 @@ tenon_status config_read(struct store *store, tenon_fault *fault)
 {
     TENON_TRY(read_under(store, "config.json", "config", fault));
     TENON_TRY(read_under(store, "generation_config.json", "generation", fault));
+    TENON_TRY(read_under(store, "preprocessor_config.json", "config.preprocessor", fault));
+    TENON_TRY(read_under(store, "processor_config.json", "config.processor", fault));
     TENON_TRY(read_embedding_modules(store, fault));
 
     tenon_datum datum;

@@ -33,11 +33,14 @@ static const char two_calls_sample[] = CHAT(
 static const char bare_tool_sample[] =
     "{\"messages\": [" SAYS("user", FIRST_MARK) "], \"tools\": [{\"type\": \"function\", \"function\": "
     "{\"name\": \"" SECOND_MARK "\", \"parameters\": {\"type\": \"object\", \"properties\": {}}}}]}";
+static const char image_sample[] = CHAT(
+    "{\"role\": \"user\", \"content\": [{\"type\": \"image\"}, {\"type\": \"text\", \"text\": \"" SECOND_MARK "\"}]}");
 // clang-format on
 
-/* Whether the prompt for `request` has both marks. Releases it, and takes NULL for a failed allocation. */
-static tenon_status shows_request(const struct conversation *conversation, json_t *request, bool *shown,
-                                  tenon_fault *fault)
+/* Whether the prompt for `request` has `first` and the second mark. Releases it, and takes NULL for a failed
+ * allocation. */
+static tenon_status shows_request(const struct conversation *conversation, json_t *request, const char *first,
+                                  bool *shown, tenon_fault *fault)
 {
     if (!request)
         return tenon_fail_memory(fault, "the messages");
@@ -46,7 +49,7 @@ static tenon_status shows_request(const struct conversation *conversation, json_
     const struct prompt_budget budget = {SAMPLE_STEPS, SAMPLE_BYTES};
     const tenon_status status = prompt_render_within(&conversation->chat_template, request, budget, &prompt, &refusal);
     const char *text = tenon_bytes_string(&prompt.text);
-    *shown = status == TENON_OK && strstr(text, FIRST_MARK) && strstr(text, SECOND_MARK);
+    *shown = status == TENON_OK && strstr(text, first) && strstr(text, SECOND_MARK);
     prompt_free(&prompt);
     json_decref(request);
     return status == TENON_ERR_NO_MEMORY ? tenon_fail_memory(fault, "the messages") : TENON_OK;
@@ -54,7 +57,7 @@ static tenon_status shows_request(const struct conversation *conversation, json_
 
 static tenon_status shows(const struct conversation *conversation, const char *sample, bool *shown, tenon_fault *fault)
 {
-    return shows_request(conversation, json_loads(sample, 0, NULL), shown, fault);
+    return shows_request(conversation, json_loads(sample, 0, NULL), FIRST_MARK, shown, fault);
 }
 
 /* Whether the template fails on `sample` although it shows the `simpler` one, so that simplifying would help. */
@@ -73,7 +76,7 @@ static tenon_status check_role(const struct conversation *conversation, size_t i
                                 "content", SECOND_MARK);
     bool shown = false;
     bool shows_users = false;
-    TENON_TRY(shows_request(conversation, request, &shown, fault));
+    TENON_TRY(shows_request(conversation, request, FIRST_MARK, &shown, fault));
     if (!shown)
         TENON_TRY(shows(conversation, plain_sample, &shows_users, fault));
     if (shown || !shows_users)
@@ -194,6 +197,22 @@ static tenon_status adapt_tools(const struct chat *chat, struct conversation *co
     return describe_tools(conversation, tools, fault);
 }
 
+static tenon_status read_messages(struct conversation *conversation, json_t *messages, tenon_fault *fault)
+{
+    const struct image_marks *marks = conversation->marks;
+    if (!marks)
+        return messages_make_plain(messages, conversation->messages, fault);
+    TENON_TRY(shows_request(conversation, json_loads(image_sample, 0, NULL), marks->images->markers[MARKER_PLACEHOLDER],
+                            &conversation->shows_images, fault));
+    json_t *marked = json_array();
+    tenon_status status =
+        marked ? images_mark(marks, messages, marked, fault) : tenon_fail_memory(fault, "the messages");
+    if (status == TENON_OK)
+        status = messages_make_plain(marked, conversation->messages, fault);
+    json_decref(marked);
+    return status;
+}
+
 tenon_status conversation_read(const struct chat *chat, json_t *request, struct conversation *conversation,
                                tenon_fault *fault)
 {
@@ -207,7 +226,7 @@ tenon_status conversation_read(const struct chat *chat, json_t *request, struct 
     conversation->messages = json_array();
     if (!conversation->request || !conversation->messages)
         return tenon_fail_memory(fault, "the messages");
-    TENON_TRY(messages_make_plain(messages, conversation->messages, fault));
+    TENON_TRY(read_messages(conversation, messages, fault));
     TENON_TRY(check_roles(conversation, fault));
     TENON_TRY(adapt_tools(chat, conversation, json_object_get(request, "tools"), fault));
     TENON_TRY(separate_calls(conversation, fault));
@@ -222,6 +241,11 @@ tenon_status conversation_render(struct conversation *conversation, size_t first
         json_t *merged = messages_with_merged_system(messages, conversation->system_place == SYSTEM_IN_USER);
         json_decref(messages);
         messages = merged;
+    }
+    if (messages && conversation->shows_images) {
+        json_t *in_parts = images_restore_parts(conversation->marks, messages);
+        json_decref(messages);
+        messages = in_parts;
     }
     if (json_object_set_new(conversation->request, "messages", messages) != 0 ||
         json_object_set_new(conversation->request, "add_generation_prompt", json_boolean(adds_generation_prompt)) != 0)

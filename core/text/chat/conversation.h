@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_TEXT_CHAT_CONVERSATION_H
 #define TENON_CORE_TEXT_CHAT_CONVERSATION_H
 
-#include "text/chat/chat.h"
+#include "text/chat/images.h"
 
 enum system_place { SYSTEM_AS_SENT, SYSTEM_FIRST, SYSTEM_IN_USER };
 
@@ -12,6 +12,9 @@ struct conversation {
     json_t *messages;
     enum system_place system_place;
     bool adds_generation_prompt;
+
+    const struct image_marks *marks; /* NULL unless the caller sets it, for a request with images */
+    bool shows_images;               /* the template takes them as parts */
 };
 
 /* `conversation` starts zeroed and needs conversation_free() either way. */

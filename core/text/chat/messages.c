@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sdk/checked.h"
+#include "text/chat/images.h"
 #include "text/chat/parts.h"
 
 #define MERGED_GAP "\n\n"
@@ -50,6 +51,10 @@ static const json_t *text_of_part(const json_t *part)
 static tenon_status refuse_part(size_t index, size_t part_index, const json_t *part, tenon_fault *fault)
 {
     const json_t *type = json_object_get(part, "type");
+    if (is_image_part(part))
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "give its pixels to tenon_reply_start_with_images()",
+                          "messages[%zu].content[%zu] is of type \"%s\", but no image came with the request", index,
+                          part_index, json_string_value(type));
     if (json_is_string(type) && !is_text(type, "text"))
         return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "send only parts of type \"text\"",
                           "messages[%zu].content[%zu] is of type \"%s\", which is not supported", index, part_index,

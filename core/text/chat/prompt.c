@@ -14,6 +14,8 @@ struct making {
     size_t limit; /* what cutting aims for */
     size_t whole_count;
     struct conversation conversation;
+    struct image_marks marks;
+    tenon_bytes image_order; /* of uint32_t: the images that the latest text shows */
     struct chat_prompt *prompt;
     tenon_fault *fault;
 };
@@ -48,6 +50,24 @@ static void cut_start(const struct making *making, tenon_bytes *bytes)
     tenon_bytes_truncate(bytes, making->limit * sizeof *ids);
 }
 
+static tenon_status expand_images(struct making *making, tenon_bytes *ids)
+{
+    if (!making->room->images)
+        return TENON_OK;
+    struct chat_prompt *prompt = making->prompt;
+    tenon_bytes *spans = ids == &prompt->id_bytes ? &prompt->image_spans : NULL;
+    return images_expand(&making->marks, &making->image_order, ids, spans, making->fault);
+}
+
+static tenon_status expand_in_order(struct making *making, tenon_bytes *ids)
+{
+    for (uint32_t image = 0; making->room->images && image < making->room->images->count; image++) {
+        if (!tenon_bytes_append(&making->image_order, &image, sizeof image))
+            return tenon_fail_memory(making->fault, "a prompt");
+    }
+    return expand_images(making, ids);
+}
+
 static tenon_status make_from_raw(struct making *making, const json_t *raw)
 {
     tenon_bytes *ids = &making->prompt->id_bytes;
@@ -60,8 +80,9 @@ static tenon_status make_from_raw(struct making *making, const json_t *raw)
     else
         return tenon_fail(making->fault, TENON_ERR_INVALID, CHAT_REMEDY,
                           "\"prompt\" must be a string or a list of token ids");
+    TENON_TRY(expand_in_order(making, ids));
     making->whole_count = count_of(ids);
-    if (making->may_cut && making->whole_count > making->limit)
+    if (making->may_cut && !making->room->images && making->whole_count > making->limit)
         cut_start(making, ids);
     making->prompt->history_tokens = UINT32_MAX;
     return TENON_OK;
@@ -73,6 +94,9 @@ static tenon_status encode_chat(struct making *making, size_t first, bool adds_g
     struct prompt prompt = {0};
     tenon_status status =
         conversation_render(&making->conversation, first, adds_generation_prompt, &prompt, making->fault);
+    tenon_bytes_truncate(&making->image_order, 0);
+    if (status == TENON_OK && making->room->images)
+        status = images_unmark(&making->marks, &prompt, &making->image_order, making->fault);
     const struct encode_request encoding = {
         .text = tenon_bytes_string(&prompt.text),
         .length = prompt.text.length,
@@ -86,7 +110,21 @@ static tenon_status encode_chat(struct making *making, size_t first, bool adds_g
     if (status == TENON_OK)
         status = tokenizer_encode(making->tokenizer, &encoding, ids, making->fault);
     prompt_free(&prompt);
-    return status;
+    return status == TENON_OK ? expand_images(making, ids) : status;
+}
+
+static tenon_status check_images_shown(const struct making *making)
+{
+    const uint32_t *order = (const uint32_t *)making->image_order.data;
+    bool shown[MOST_PROMPT_IMAGES] = {false};
+    for (size_t i = 0; i < making->image_order.length / sizeof *order; i++)
+        shown[order[i]] = true;
+    for (uint32_t image = 0; making->room->images && image < making->room->images->count; image++) {
+        if (!shown[image])
+            return tenon_fail(making->fault, TENON_ERR_UNSUPPORTED, "put it in a user's message",
+                              "the chat template does not show image %u, counted from 0", image);
+    }
+    return TENON_OK;
 }
 
 /* The message that starts the last `turns` turns, or 0 if the chat has no more than that. A user starts a turn. */
@@ -143,8 +181,10 @@ static tenon_status make_from_chat(struct making *making, const struct chat *cha
 {
     struct conversation *conversation = &making->conversation;
     struct chat_prompt *prompt = making->prompt;
+    conversation->marks = making->room->images ? &making->marks : NULL;
     TENON_TRY(conversation_read(chat, request, conversation, making->fault));
     TENON_TRY(encode_chat(making, 0, conversation->adds_generation_prompt, &prompt->id_bytes));
+    TENON_TRY(check_images_shown(making));
     making->whole_count = count_of(&prompt->id_bytes);
     size_t first = 0;
     if (making->may_cut && making->whole_count > making->limit)
@@ -188,8 +228,11 @@ tenon_status chat_prompt_make(const struct chat *chat, json_t *request, const st
         .prompt = prompt,
         .fault = fault,
     };
+    if (room->images)
+        TENON_TRY(image_marks_init(&making.marks, room->images, chat->tokenizer, fault));
     const tenon_status status = raw ? make_from_raw(&making, raw) : make_from_chat(&making, chat, request);
     conversation_free(&making.conversation);
+    tenon_bytes_free(&making.image_order);
     TENON_TRY(status);
 
     const size_t count = count_of(&prompt->id_bytes);
@@ -201,7 +244,23 @@ tenon_status chat_prompt_make(const struct chat *chat, json_t *request, const st
     return TENON_OK;
 }
 
+const struct image_span *chat_prompt_next_image(const struct chat_prompt *prompt, uint32_t index)
+{
+    const struct image_span *spans = (const struct image_span *)prompt->image_spans.data;
+    const size_t count = prompt->image_spans.length / sizeof *spans;
+    size_t first = 0;
+    for (size_t end = count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (spans[middle].end <= index)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first < count ? &spans[first] : NULL;
+}
+
 void chat_prompt_free(struct chat_prompt *prompt)
 {
+    tenon_bytes_free(&prompt->image_spans);
     tenon_bytes_free(&prompt->id_bytes);
 }
