@@ -9,14 +9,15 @@ static void *take_room(struct batch *batch, uint64_t count, uint64_t item_bytes,
     return room;
 }
 
-tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct plan *plan,
+tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct plan *plan, enum pass pass,
                           struct sequences *sequences, tenon_fault *fault)
 {
-    const struct capacity *capacity = &plan->capacity;
+    const struct capacity *capacity = &plan->passes[pass].capacity;
     batch->capacity = capacity;
     batch->sequences = sequences;
-    batch->position_axes = graph->position_axes;
-    batch->row_width = plan->row_width;
+    batch->position_axes = graph->passes[pass].position_axes;
+    batch->output = pass == PASS_MODEL ? plan->output : graph_find_pass_output(graph, pass, LOGITS_OUTPUT);
+    batch->row_width = graph_output_width(graph, batch->output);
 
     const uint64_t members = capacity_step_sequences(capacity);
     bool failed = false;
@@ -27,15 +28,16 @@ tenon_status batch_create(struct batch *batch, const struct graph *graph, const 
             (tenon_rows){.size = sizeof(tenon_rows), .starts = batch->starts[set], .indices = batch->indices[set]};
         batch->row_sets[set] = &batch->rows[set];
     }
-    for (uint32_t input = 0; input < INPUT_COUNT; input++) {
+    for (uint32_t input = 0; input < FIRST_FEED; input++) {
         batch->inputs[input] = take_room(batch, capacity->step_tokens, MOST_POSITION_AXES * sizeof(int32_t), &failed);
         batch->work.inputs[input] = batch->inputs[input];
     }
     batch->lengths = take_room(batch, members, sizeof *batch->lengths, &failed);
     batch->read_slots = take_room(batch, members, sizeof *batch->read_slots, &failed);
     batch->write_slots = take_room(batch, members, sizeof *batch->write_slots, &failed);
-    batch->page_tables = take_room(batch, members * graph->group_count, sizeof *batch->page_tables, &failed);
-    batch->reads = take_room(batch, members, sizeof *batch->reads, &failed);
+    batch->row_slots = take_room(batch, capacity->step_tokens, sizeof *batch->row_slots, &failed);
+    batch->page_tables = take_room(batch, members * sequences->group_count, sizeof *batch->page_tables, &failed);
+    batch->reads = take_room(batch, members + 1, sizeof *batch->reads, &failed);
     batch->members = take_room(batch, members, sizeof *batch->members, &failed);
 
     batch->step = (tenon_step){.size = sizeof batch->step,
@@ -44,6 +46,7 @@ tenon_status batch_create(struct batch *batch, const struct graph *graph, const 
                                .page_tables = batch->page_tables,
                                .read_slots = batch->read_slots,
                                .write_slots = batch->write_slots};
+    batch->work.pass = pass;
     batch->work.step = &batch->step;
     batch->work.reads = batch->reads;
     return failed ? tenon_fail_memory(fault, "a batch") : TENON_OK;
@@ -58,6 +61,7 @@ static void add_token(struct batch *batch, int32_t token, uint32_t index, bool w
 {
     const uint32_t row = batch->rows[TENON_ROWS_TOKENS].count++;
     batch->indices[TENON_ROWS_TOKENS][row] = index;
+    batch->row_slots[row] = TENON_NOWHERE;
     batch->inputs[INPUT_TOKENS][row] = token;
     for (uint32_t axis = 0; axis < batch->position_axes; axis++)
         batch->inputs[INPUT_POSITIONS][row * batch->position_axes + axis] = (int32_t)index;
@@ -65,6 +69,16 @@ static void add_token(struct batch *batch, int32_t token, uint32_t index, bool w
         const uint32_t output = batch->rows[TENON_ROWS_OUTPUTS].count++;
         batch->indices[TENON_ROWS_OUTPUTS][output] = index;
         batch->inputs[INPUT_OUTPUT_ROWS][output] = (int32_t)row;
+    }
+}
+
+/* For the sequence that was added last. */
+static void mark_guesses(struct batch *batch, const struct sequence *sequence)
+{
+    const uint32_t first_row = batch->rows[TENON_ROWS_TOKENS].count - 1 - sequence->guess_count;
+    for (uint32_t i = 0; i < sequence->guess_count; i++) {
+        batch->row_slots[first_row + i] = sequence->guess_slots[i];
+        batch->step.row_slots = batch->row_slots;
     }
 }
 
@@ -82,6 +96,7 @@ static void add_run(struct batch *batch, tenon_run *run)
     sequence_begin_step(batch->sequences, sequence, count);
     for (uint32_t i = 0; i < count; i++)
         add_token(batch, run->tokens[i], sequence->length + i, i >= silent);
+    mark_guesses(batch, sequence);
 
     const uint32_t member = batch->step.sequence_count++;
     batch->members[member] = sequence;
@@ -95,8 +110,8 @@ static void add_run(struct batch *batch, tenon_run *run)
     run->token_count -= count;
     if (count > silent) {
         const uint32_t outputs = count - silent;
-        batch->reads[batch->work.read_count++] =
-            (struct logit_read){.first_row = first_output, .row_count = outputs, .to = run->logits};
+        batch->reads[batch->work.read_count++] = (struct logit_read){
+            .output = batch->output, .first_row = first_output, .row_count = outputs, .to = run->logits};
         run->logits += (size_t)outputs * batch->row_width;
         run->logit_rows -= outputs;
     }
@@ -105,11 +120,16 @@ static void add_run(struct batch *batch, tenon_run *run)
 bool batch_fill(struct batch *batch, tenon_run *runs, uint32_t run_count)
 {
     batch->step.sequence_count = 0;
+    batch->step.row_slots = NULL;
     batch->work.read_count = 0;
     for (uint32_t set = 0; set < ROW_SET_COUNT; set++)
         batch->rows[set].count = 0;
     for (uint32_t r = 0; r < run_count; r++)
         add_run(batch, &runs[r]);
+    const uint32_t outputs = batch->rows[TENON_ROWS_OUTPUTS].count;
+    if (batch->extra_rows && outputs > 0)
+        batch->reads[batch->work.read_count++] =
+            (struct logit_read){.output = batch->extra_output, .row_count = outputs, .to = batch->extra_rows};
 
     const uint32_t members = batch->step.sequence_count;
     for (uint32_t group = 0; group < batch->sequences->group_count; group++) {

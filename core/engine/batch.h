@@ -12,7 +12,12 @@ struct batch {
     const struct capacity *capacity;
     struct sequences *sequences;
     uint32_t position_axes;
+    uint32_t output; /* that runs receive */
     uint32_t row_width;
+
+    /* If not NULL, receives the step's rows of one more output. */
+    float *extra_rows;
+    uint32_t extra_output;
 
     struct step_work work;
     tenon_step step;
@@ -22,17 +27,18 @@ struct batch {
     /* What the structs above point to. */
     uint32_t *starts[ROW_SET_COUNT];
     uint32_t *indices[ROW_SET_COUNT];
-    int32_t *inputs[INPUT_COUNT];
+    int32_t *inputs[FIRST_FEED];
     uint32_t *lengths;
     uint32_t *read_slots;
     uint32_t *write_slots;
+    uint32_t *row_slots;
     const uint32_t **page_tables;
     struct logit_read *reads;
     struct sequence **members;
 };
 
 /* `batch` starts zeroed, must not move, and needs batch_free() either way. Keeps `plan` and `sequences`. */
-tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct plan *plan,
+tenon_status batch_create(struct batch *batch, const struct graph *graph, const struct plan *plan, enum pass pass,
                           struct sequences *sequences, tenon_fault *fault);
 
 void batch_free(struct batch *batch);

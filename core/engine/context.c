@@ -6,12 +6,15 @@
 #include "engine/sizing.h"
 #include "sdk/os/memory.h"
 
-static struct state_kinds kinds_of_state(const struct graph *graph)
+tenon_status context_prepare_pass(tenon_context *context, enum pass pass, struct sequences *sequences,
+                                  struct batch *batch, tenon_fault *fault)
 {
-    struct state_kinds kinds = {.windows = graph->windows, .group_count = graph->group_count};
-    for (uint32_t i = 0; i < graph->state_count; i++)
-        kinds.recurrent = kinds.recurrent || graph->states[i].kind == TENON_STATE_RECURRENT;
-    return kinds;
+    const struct graph *graph = &context->model->network.graph;
+    const struct graph_pass *kept = &graph->passes[pass];
+    const struct state_kinds kinds = {
+        .windows = kept->windows, .group_count = kept->group_count, .recurrent = kept->recurrent};
+    TENON_TRY(sequences_create(sequences, &context->plan.passes[pass].capacity, &kinds, fault));
+    return batch_create(batch, graph, &context->plan, pass, sequences, fault);
 }
 
 static tenon_status create(tenon_context *context, const tenon_context_options *given, tenon_fault *fault)
@@ -23,12 +26,9 @@ static tenon_status create(tenon_context *context, const tenon_context_options *
     struct network *network = &context->model->network;
     const struct capacity *capacity = &context->plan.capacity;
     const struct load_progress progress = {.report = options.progress, .user = options.progress_user};
-    const struct state_kinds kinds = kinds_of_state(&network->graph);
-    TENON_TRY(weights_load(&network->weights, context->plan.output, context->model->source, &network->devices,
-                           &progress, fault));
+    TENON_TRY(weights_load(&network->weights, context->plan.output, &network->devices, &progress, fault));
     TENON_TRY(executor_create(&context->executor, network, &context->plan, fault));
-    TENON_TRY(sequences_create(&context->sequences, capacity, &kinds, fault));
-    TENON_TRY(batch_create(&context->batch, &network->graph, &context->plan, &context->sequences, fault));
+    TENON_TRY(context_prepare_pass(context, PASS_MODEL, &context->sequences, &context->batch, fault));
     context->state_count = network->graph.state_count;
     context->gives_logits = strcmp(options.output, LOGITS_OUTPUT) == 0;
     if (context->gives_logits)

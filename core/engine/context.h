@@ -22,6 +22,10 @@ struct tenon_context {
     struct scheduler scheduler;
 };
 
+/* Makes the sequences and the batch of a pass that keeps its own. They start zeroed, and need freeing either way. */
+tenon_status context_prepare_pass(tenon_context *context, enum pass pass, struct sequences *sequences,
+                                  struct batch *batch, tenon_fault *fault);
+
 /* Refuses a context that computes something else. */
 tenon_status context_require_logits(const tenon_context *context, tenon_fault *fault);
 
@@ -45,6 +49,10 @@ tenon_status context_idle_sequence(tenon_context *context, uint32_t index, struc
 
 /* Refuses a run whose tokens are out of range, or don't fit in its sequence. */
 tenon_status context_check_run(const tenon_context *context, const tenon_run *run, tenon_fault *fault);
+
+/* context_step() for the pass and the sequences of any batch. */
+tenon_status context_step_batch(tenon_context *context, struct batch *batch, tenon_run *runs, uint32_t run_count,
+                                bool *finished, tenon_fault *fault);
 
 /* Computes one step of checked runs, and moves them past it. `*finished` tells that they had nothing left. */
 tenon_status context_step(tenon_context *context, tenon_run *runs, uint32_t run_count, bool *finished,

@@ -9,44 +9,49 @@
 #include "sdk/types/finite.h"
 #include "sdk/types/types.h"
 
-static tenon_status run_batch(tenon_context *context, tenon_fault *fault)
+static tenon_status run_batch(tenon_context *context, const struct batch *batch, tenon_fault *fault)
 {
-    const struct batch *batch = &context->batch;
+    const struct graph *graph = &context->model->network.graph;
     TENON_TRY(executor_run(&context->executor, &batch->work, fault));
     for (uint32_t r = 0; r < batch->work.read_count; r++) {
-        const uint64_t count = (uint64_t)batch->reads[r].row_count * batch->row_width;
+        const uint64_t count = (uint64_t)batch->reads[r].row_count * graph_output_width(graph, batch->reads[r].output);
         if (!tenon_blocks_are_finite(tenon_type_by_id(TENON_TYPE_F32), batch->reads[r].to, count))
             return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
                               "%s gave logits that are NaN or infinite, so its weights are probably damaged",
-                              source_path(context->model->source));
+                              source_path(graph->passes[batch->work.pass].source));
     }
     return TENON_OK;
+}
+
+tenon_status context_step_batch(tenon_context *context, struct batch *batch, tenon_run *runs, uint32_t run_count,
+                                bool *finished, tenon_fault *fault)
+{
+    for (uint32_t r = 0; r < run_count; r++) {
+        if (runs[r].token_count > 0)
+            TENON_TRY(units_unshare(context, batch->work.pass, batch->sequences,
+                                    &batch->sequences->list[runs[r].sequence], fault));
+    }
+    *finished = !batch_fill(batch, runs, run_count);
+    if (*finished)
+        return TENON_OK;
+    const tenon_status status = run_batch(context, batch, fault);
+    if (status == TENON_OK)
+        batch_commit(batch);
+    else
+        batch_abandon(batch);
+    return status;
 }
 
 tenon_status context_step(tenon_context *context, tenon_run *runs, uint32_t run_count, bool *finished,
                           tenon_fault *fault)
 {
-    const struct page_copier copier = {.copy = units_copy_page, .user = context};
-    for (uint32_t r = 0; r < run_count; r++) {
-        if (runs[r].token_count > 0)
-            TENON_TRY(
-                sequence_unshare(&context->sequences, &context->sequences.list[runs[r].sequence], &copier, fault));
-    }
-    *finished = !batch_fill(&context->batch, runs, run_count);
-    if (*finished)
-        return TENON_OK;
-    const tenon_status status = run_batch(context, fault);
-    if (status == TENON_OK)
-        batch_commit(&context->batch);
-    else
-        batch_abandon(&context->batch);
-    return status;
+    return context_step_batch(context, &context->batch, runs, run_count, finished, fault);
 }
 
 tenon_status context_check_tokens(const tenon_context *context, const int32_t *tokens, uint32_t count,
                                   tenon_fault *fault)
 {
-    const uint32_t token_count = context->model->network.graph.token_count;
+    const uint32_t token_count = context->model->network.graph.passes[PASS_MODEL].token_count;
     for (uint32_t i = 0; i < count; i++) {
         if ((uint32_t)tokens[i] >= token_count)
             return tenon_fail(fault, TENON_ERR_INVALID, "use ids from this model's own vocabulary",

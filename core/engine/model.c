@@ -25,10 +25,11 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
     TENON_TRY(architecture_find(runtime, model->source, arch, fault));
     TENON_TRY(architecture_translate(arch, model->source, fault));
     model->trained_length = tenon_count_key(model->source, ".context_length", 0);
+    model->builders[PASS_MODEL] = (struct pass_builder){.source = model->source, .build = arch->arch.build};
 
     model->network.devices =
         (struct devices){.registry = runtime->registry, .core = &runtime->core, .threads = options.threads};
-    return network_create(&model->network, model->source, &arch->arch, &options, fault);
+    return network_create(&model->network, model->builders, &options, fault);
 }
 
 tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const tenon_model_options *options,
@@ -71,6 +72,8 @@ void tenon_model_free(tenon_model *model)
         return;
     network_free(&model->network);
     drop_vocab(model);
+    for (enum pass pass = PASS_MODEL + 1; pass < PASS_COUNT; pass++)
+        source_close(model->builders[pass].source);
     source_close(model->source);
     tenon_runtime_free(model->runtime);
     turns_free(&model->lock);

@@ -15,6 +15,9 @@ struct tenon_model {
     tenon_source *source;
     uint32_t trained_length;
 
+    /* The first has `source`. The model owns the others' sources too. */
+    struct pass_builder builders[PASS_COUNT];
+
     /* Made on first use: reach it through model_vocab(). Whoever needs both locks takes this one last. */
     pthread_mutex_t vocab_lock;
     tenon_vocab vocab;

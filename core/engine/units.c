@@ -4,10 +4,15 @@
 #include "sdk/os/memory.h"
 #include "sdk/state.h"
 
-const tenon_state *units_state(const tenon_context *context, uint32_t index)
+static const tenon_state *kept_state(const tenon_context *context, enum pass keeper, uint32_t index)
 {
     const tenon_state *state = &context->plan.states[index];
-    return state->buffer ? state : NULL;
+    return state->buffer && context->model->network.graph.state_origins[index].keeper == keeper ? state : NULL;
+}
+
+const tenon_state *units_state(const tenon_context *context, uint32_t index)
+{
+    return kept_state(context, PASS_MODEL, index);
 }
 
 static const struct device *device_of(const tenon_context *context, uint32_t index)
@@ -31,11 +36,17 @@ static tenon_status finish(const struct device *device, tenon_status status, ten
     return device_blame(device, status, fault);
 }
 
-tenon_status units_copy_page(void *user, uint32_t group, uint32_t to, uint32_t from, tenon_fault *fault)
+struct kept_pages {
+    const tenon_context *context;
+    enum pass keeper;
+};
+
+static tenon_status copy_page(void *user, uint32_t group, uint32_t to, uint32_t from, tenon_fault *fault)
 {
-    const tenon_context *context = user;
+    const struct kept_pages *pages = user;
+    const tenon_context *context = pages->context;
     for (uint32_t i = 0; i < context->state_count; i++) {
-        const tenon_state *state = units_state(context, i);
+        const tenon_state *state = kept_state(context, pages->keeper, i);
         if (!state || state->kind != TENON_STATE_CACHE || state->group != group)
             continue;
         const struct device *device = device_of(context, i);
@@ -45,6 +56,13 @@ tenon_status units_copy_page(void *user, uint32_t group, uint32_t to, uint32_t f
         TENON_TRY(finish(device, status, fault));
     }
     return TENON_OK;
+}
+
+tenon_status units_unshare(const tenon_context *context, enum pass keeper, struct sequences *sequences,
+                           struct sequence *sequence, tenon_fault *fault)
+{
+    struct kept_pages pages = {.context = context, .keeper = keeper};
+    return sequence_unshare(sequences, sequence, &(struct page_copier){.copy = copy_page, .user = &pages}, fault);
 }
 
 tenon_status unit_room_create(struct unit_room *room, const tenon_context *context, tenon_fault *fault)

@@ -4,11 +4,12 @@
 
 #include "engine/context.h"
 
-/* The state with this index, or NULL if no node uses it. */
+/* The state with this index, or NULL if no node uses it or it is no part of the model's sequences. */
 const tenon_state *units_state(const tenon_context *context, uint32_t index);
 
-/* For a page_copier: `user` is the context. */
-tenon_status units_copy_page(void *user, uint32_t group, uint32_t to, uint32_t from, tenon_fault *fault);
+/* sequence_unshare() for the sequences that `keeper` has. */
+tenon_status units_unshare(const tenon_context *context, enum pass keeper, struct sequences *sequences,
+                           struct sequence *sequence, tenon_fault *fault);
 
 /* Host memory for any one unit, in both layouts. */
 struct unit_room {

@@ -6,7 +6,7 @@
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 
-/* Every context keeps every state, so each output needs the nodes that write one. */
+/* Every context keeps every state, so each output needs the nodes of its pass that write one. */
 static bool find_outputs(struct graph *graph, tenon_arena *room)
 {
     uint32_t *needed_by = tenon_arena_allocate(room, graph->value_count, sizeof *needed_by);
@@ -15,11 +15,11 @@ static bool find_outputs(struct graph *graph, tenon_arena *room)
     for (uint32_t output = 0; output < graph->output_count; output++)
         needed_by[graph->outputs[output].value->index] |= 1U << output;
 
-    const uint32_t all = (1U << graph->output_count) - 1;
     for (uint32_t n = graph->node_count; n-- > 0;) {
         struct graph_node *entry = graph->nodes[n];
         const tenon_node *node = &entry->node;
-        entry->outputs = graph_node_writes_state(graph, node) ? all : needed_by[node->output->index];
+        entry->outputs = graph_node_writes_state(graph, node) ? graph_pass_outputs(graph, entry->pass)
+                                                              : needed_by[node->output->index];
         for (uint32_t i = 0; i < node->input_count; i++) {
             if (node->inputs[i]->kind == TENON_OPERAND_VALUE)
                 needed_by[node->inputs[i]->index] |= entry->outputs;

@@ -85,17 +85,21 @@ static const tenon_operand *const *resolve_inputs(struct builder *builder, const
     return builder_copy(builder, operands, count * sizeof operands[0]);
 }
 
-/* Each state has one writer, and a cache is written before it is read, so no node sees stale bits. */
+/* Each state has one writer in a pass, and a cache is written before it is read, so no node sees stale bits. */
 static const char *use_states(struct builder *builder, const tenon_node *node)
 {
     for (uint32_t i = 0; i < node->input_count; i++) {
+        const char *needs = link_operand(builder, node->inputs[i]);
+        if (needs)
+            return needs;
         if (node->inputs[i]->kind != TENON_OPERAND_STATE)
             continue;
         struct declared_state *declared = (struct declared_state *)builder->states.data + node->inputs[i]->index;
         const bool writes = declared->state.kind == TENON_STATE_RECURRENT || strcmp(node->op, OP_CACHE_WRITE) == 0;
-        if (writes == declared->written)
+        if (writes ? declared->writers & 1U << builder->pass : !declared->writers)
             return writes ? "a state that no other node writes" : "a cache that has been written";
-        declared->written = true;
+        declared->writers |= (uint32_t)writes << builder->pass;
+        builder->graph->passes[builder->pass].writes_states |= writes;
 
         const double window = tenon_attribute_of(node, "window");
         const uint32_t kept = declared->state.window;
@@ -116,14 +120,16 @@ static tenon_value add_node(struct builder *builder, tenon_node *node, tenon_val
         return TENON_NONE;
     }
     node->output = builder_operand(builder, result);
-    const struct graph_node added = {.node = *node, .layer = builder->layer};
+    const struct graph_node added = {.node = *node, .pass = builder->pass, .layer = builder->layer};
     const struct graph_node *copy = builder_copy(builder, &added, sizeof added);
     return copy && builder_append(builder, &builder->nodes, &copy, sizeof copy) ? result : TENON_NONE;
 }
 
 static tenon_value new_value(struct builder *builder, const char *op, uint32_t type, const tenon_shape *shape)
 {
-    if (!builder_check_shape(builder, shape, MOST_ROW_ELEMENTS, op))
+    const char pass = (char)builder->pass;
+    if (!builder_check_shape(builder, shape, MOST_ROW_ELEMENTS, op) ||
+        !builder_append(builder, &builder->value_passes, &pass, sizeof pass))
         return TENON_NONE;
     return builder_add_operand(builder, (tenon_operand){.kind = TENON_OPERAND_VALUE,
                                                         .index = builder->graph->value_count++,

@@ -118,7 +118,7 @@ static void set_layer(tenon_graph *graph, uint32_t index)
     if (builder && index >= MOST_LAYERS)
         builder_fail(builder, TENON_ERR_LIMIT, "check the sizes in the file's metadata",
                      "the graph has more than %d layers", MOST_LAYERS);
-    else if (builder)
+    else if (builder && builder->owner == PASS_MODEL)
         builder->layer = index;
 }
 
@@ -146,18 +146,19 @@ static void publish(tenon_graph *graph, const char *name, tenon_value value)
     if (!operand)
         return;
     if (!name || operand->kind != TENON_OPERAND_VALUE || operand->type->id != TENON_TYPE_F32 ||
-        (strcmp(name, LOGITS_OUTPUT) == 0 && operand->shape.rank != 1)) {
+        link_operand(builder, operand) || (strcmp(name, LOGITS_OUTPUT) == 0 && operand->shape.rank != 1)) {
         builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY,
-                     "an output needs a name and an F32 value, which for the logits has one dimension");
+                     "an output needs a name and an F32 value of its pass, which for the logits has one dimension");
         return;
     }
     struct graph *built = builder->graph;
-    const uint32_t output = graph_find_output(built, name);
+    const uint32_t output = graph_find_pass_output(built, builder->pass, name);
     if (output == MOST_GRAPH_OUTPUTS) {
         builder_fail(builder, TENON_ERR_LIMIT, PLUGIN_REMEDY, "the graph has more than %d outputs", MOST_GRAPH_OUTPUTS);
         return;
     }
-    built->outputs[output] = (struct graph_output){.name = builder_copy(builder, name, strlen(name)), .value = operand};
+    built->outputs[output] = (struct graph_output){
+        .name = builder_copy(builder, name, strlen(name)), .value = operand, .pass = builder->pass};
     built->output_count += output == built->output_count;
 }
 
@@ -175,27 +176,29 @@ static const tenon_graph_api graph_api = {
     .describe = describe,
     .output = publish,
     .layer = set_layer,
+    .feed = link_feed,
+    .export_value = link_export,
+    .import_value = link_import,
+    .pass = link_choose_pass,
+    .bound_rows = link_bound_rows,
 };
 
 /* An id has to have a row in every table that it indexes. */
-static uint32_t count_tokens(const struct graph *graph)
+static void count_tokens(struct graph *graph)
 {
-    uint64_t count = INT32_MAX;
+    for (enum pass pass = PASS_MODEL; pass < PASS_COUNT; pass++)
+        graph->passes[pass].token_count = INT32_MAX;
     for (uint32_t n = 0; n < graph->node_count; n++) {
         const tenon_node *node = &graph->nodes[n]->node;
+        uint32_t *count = &graph->passes[graph->nodes[n]->pass].token_count;
         if (strcmp(node->op, OP_LOOKUP) == 0 && node->inputs[1]->index == INPUT_TOKENS)
-            count = tenon_min(count, node->inputs[0]->shape.dims[0]);
+            *count = (uint32_t)tenon_min(*count, node->inputs[0]->shape.dims[0]);
     }
-    return (uint32_t)count;
 }
 
 static void finish(struct builder *builder)
 {
     struct graph *graph = builder->graph;
-    builder->scope = "";
-    if (graph->output_count == 0)
-        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the graph has no output, such as \"logits\"");
-
     graph->nodes = builder_copy(builder, builder->nodes.data, builder->nodes.length);
     graph->node_count = (uint32_t)(builder->nodes.length / sizeof *graph->nodes);
     graph->weights = builder_copy(builder, builder->weights.data, builder->weights.length);
@@ -204,30 +207,65 @@ static void finish(struct builder *builder)
     const struct declared_state *declared = (const struct declared_state *)builder->states.data;
     graph->state_count = (uint32_t)(builder->states.length / sizeof *declared);
     tenon_state *states = tenon_arena_allocate(&graph->arena, graph->state_count, sizeof *states);
-    if (!states) {
+    struct state_origin *origins = tenon_arena_allocate(&graph->arena, graph->state_count, sizeof *origins);
+    if (!states || !origins || !graph->nodes) {
         fail_for_memory(builder);
         return;
     }
-    for (uint32_t i = 0; i < graph->state_count; i++)
+    for (uint32_t i = 0; i < graph->state_count; i++) {
         states[i] = declared[i].state;
+        origins[i] = declared[i].origin;
+    }
     graph->states = states;
+    graph->state_origins = origins;
+    count_tokens(graph);
 }
 
-tenon_status graph_build(struct graph *graph, tenon_source *source, const tenon_arch *arch, const struct device *device,
-                         tenon_fault *fault)
+static uint32_t last_layer(const struct builder *builder)
 {
-    struct builder builder = {.public_part = {&graph_api, source}, .graph = graph, .device = device, .scope = ""};
+    const struct graph_node *const *nodes = (const struct graph_node *const *)builder->nodes.data;
+    uint64_t last = 0;
+    for (size_t n = 0; n < builder->nodes.length / sizeof *nodes; n++)
+        last = tenon_max(last, nodes[n]->layer);
+    return (uint32_t)last;
+}
+
+static void build_pass(struct builder *builder, enum pass pass, const struct pass_builder *pass_builder)
+{
+    builder->public_part.source = pass_builder->source;
+    builder->owner = builder->pass = pass;
+    builder->layer = last_layer(builder);
+    tenon_bytes_truncate(&builder->ops, 0);
+    builder->graph->passes[pass] = (struct graph_pass){.source = pass_builder->source, .keeper = pass};
+    pass_builder->build(&builder->public_part);
+
+    builder->scope = "";
+    if (builder_of(&builder->public_part) && graph_pass_outputs(builder->graph, pass) == 0)
+        builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the graph has no output, such as \"logits\"");
+}
+
+tenon_status graph_build(struct graph *graph, const struct pass_builder builders[PASS_COUNT],
+                         const struct device *device, tenon_fault *fault)
+{
+    struct builder builder = {
+        .public_part = {&graph_api, builders[PASS_MODEL].source}, .graph = graph, .device = device, .scope = ""};
     graph->value_count = INPUT_COUNT;
-    arch->build(&builder.public_part);
+    for (enum pass pass = PASS_MODEL; pass < PASS_COUNT && builder_of(&builder.public_part); pass++) {
+        if (builders[pass].source)
+            build_pass(&builder, pass, &builders[pass]);
+    }
     if (builder_of(&builder.public_part))
         finish(&builder);
-    if (builder_of(&builder.public_part))
-        graph->token_count = count_tokens(graph);
 
     tenon_bytes_free(&builder.handles);
     tenon_bytes_free(&builder.nodes);
     tenon_bytes_free(&builder.weights);
     tenon_bytes_free(&builder.states);
     tenon_bytes_free(&builder.ops);
-    return source_check(source, fault);
+    tenon_bytes_free(&builder.exports);
+    tenon_bytes_free(&builder.value_passes);
+    const tenon_status status = source_check(builder.public_part.source, fault);
+    if (status != TENON_OK)
+        tenon_fault_locate(fault, "%s", source_path(builder.public_part.source));
+    return status;
 }

@@ -1,4 +1,4 @@
-/* What stands behind a tenon_graph while a plugin builds. Private to builder.c, declare.c and apply.c. */
+/* What stands behind a tenon_graph while a plugin builds. Private to builder.c, declare.c, apply.c and links.c. */
 #ifndef TENON_CORE_GRAPH_BUILDER_H
 #define TENON_CORE_GRAPH_BUILDER_H
 
@@ -16,7 +16,8 @@
 
 struct declared_state {
     tenon_state state;
-    bool written;
+    struct state_origin origin;
+    uint32_t writers; /* a bit for each pass */
 };
 
 struct builder {
@@ -24,6 +25,8 @@ struct builder {
     struct graph *graph;
     const struct device *device;
     const char *scope;
+    enum pass owner; /* whose build() is running */
+    enum pass pass;  /* that it is adding to */
     uint32_t layer;
     uint32_t lowering_depth;
     tenon_bytes handles; /* of const tenon_operand *; a tenon_value counts them from 1 */
@@ -31,6 +34,8 @@ struct builder {
     tenon_bytes weights; /* of struct graph_weight */
     tenon_bytes states;  /* of struct declared_state */
     tenon_bytes ops;     /* of tenon_op */
+    tenon_bytes exports;
+    tenon_bytes value_passes; /* a byte for each value after the inputs */
 };
 
 /* The builder behind `graph`, or NULL once the build has failed. */
@@ -57,5 +62,13 @@ tenon_value declare_recurrent_state(tenon_graph *graph, const tenon_shape *shape
 void define_op(tenon_graph *graph, const tenon_op *op);
 tenon_value apply_op(tenon_graph *graph, const char *op, const tenon_value *inputs, uint32_t input_count,
                      const tenon_attribute *attributes, uint32_t attribute_count);
+tenon_value link_feed(tenon_graph *graph, const char *name, uint32_t type, const tenon_shape *shape, uint32_t rows);
+void link_export(tenon_graph *graph, const char *name, tenon_value value);
+tenon_value link_import(tenon_graph *graph, const char *name);
+void link_choose_pass(tenon_graph *graph, uint32_t pass);
+void link_bound_rows(tenon_graph *graph, uint32_t most_tokens, uint32_t most_outputs);
+
+/* Notes that the present pass uses the operand. Returns NULL, or what it would have to be. */
+const char *link_operand(struct builder *builder, const tenon_operand *operand);
 
 #endif

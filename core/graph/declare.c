@@ -14,7 +14,7 @@ tenon_value declare_input(tenon_graph *graph, const char *name, const tenon_shap
     if (!builder || !builder_check_shape(builder, shape, MOST_POSITION_AXES, "an input"))
         return TENON_NONE;
     tenon_operand input = {.kind = TENON_OPERAND_VALUE, .type = tenon_type_by_id(TENON_TYPE_I32), .shape = *shape};
-    uint32_t *axes = &builder->graph->position_axes;
+    uint32_t *axes = &builder->graph->passes[builder->pass].position_axes;
 
     if (name && strcmp(name, "tokens") == 0 && shape->rank == 0) {
         input.index = INPUT_TOKENS;
@@ -31,6 +31,7 @@ tenon_value declare_input(tenon_graph *graph, const char *name, const tenon_shap
 
 static tenon_value add_weight(struct builder *builder, struct graph_weight weight)
 {
+    weight.owner = builder->owner;
     const tenon_operand operand = {.kind = TENON_OPERAND_WEIGHT,
                                    .index = (uint32_t)(builder->weights.length / sizeof weight),
                                    .type = weight.type,
@@ -114,7 +115,9 @@ tenon_value declare_constant(tenon_graph *graph, const float *numbers, const ten
 static tenon_value add_state(struct builder *builder, tenon_state state)
 {
     state.size = sizeof state;
-    const struct declared_state declared = {.state = state};
+    builder->graph->passes[builder->pass].recurrent |= state.kind == TENON_STATE_RECURRENT;
+    const struct declared_state declared = {.state = state,
+                                            .origin = {.owner = builder->owner, .keeper = builder->pass}};
     const tenon_operand operand = {.kind = TENON_OPERAND_STATE,
                                    .index = (uint32_t)(builder->states.length / sizeof declared),
                                    .type = state.type,
@@ -131,7 +134,7 @@ tenon_value declare_cache(tenon_graph *graph, uint32_t heads, uint32_t key_size,
         !builder_check_shape(builder, TENON_SHAPE(heads, value_size), MOST_ROW_ELEMENTS, "a cache's values"))
         return TENON_NONE;
 
-    struct graph *built = builder->graph;
+    struct graph_pass *built = &builder->graph->passes[builder->pass];
     uint32_t group = 0;
     while (group < built->group_count && built->windows[group] != window)
         group++;

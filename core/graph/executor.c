@@ -34,7 +34,7 @@ tenon_status executor_create(struct executor *executor, struct network *network,
     executor->plan = plan;
     for (uint32_t d = 0; d < network->devices.count; d++)
         network->context_bytes[d] += context_bytes(executor, d);
-    executor->staging = tenon_allocate(plan->schedule.staging_bytes, 1);
+    executor->staging = tenon_allocate(plan->staging_bytes, 1);
     if (!executor->staging)
         return tenon_fail_memory(fault, "values that pass between devices");
     for (uint32_t d = 0; d < network->devices.count; d++) {
@@ -46,21 +46,30 @@ tenon_status executor_create(struct executor *executor, struct network *network,
         const uint8_t device = network->placement.state_devices[i];
         plan->states[i].buffer = device == NO_DEVICE ? NULL : executor->state_buffers[device];
     }
-    for (uint32_t s = 0; s < plan->schedule.stage_count; s++)
-        TENON_TRY(compile_stage(executor, &plan->schedule.stages[s], fault));
+    for (enum pass pass = PASS_MODEL; pass < PASS_COUNT; pass++) {
+        const struct schedule *schedule = &plan->passes[pass].schedule;
+        for (uint32_t s = 0; s < schedule->stage_count; s++)
+            TENON_TRY(compile_stage(executor, &schedule->stages[s], fault));
+    }
     return TENON_OK;
+}
+
+static void free_programs(const struct executor *executor, const struct schedule *schedule)
+{
+    for (uint32_t s = 0; s < schedule->stage_count; s++) {
+        const struct stage *stage = &schedule->stages[s];
+        const struct device *device = device_at(executor, stage->device);
+        if (stage->program)
+            device->backend->free_program(device->handle, stage->program);
+    }
 }
 
 void executor_free(struct executor *executor)
 {
     if (!executor->plan)
         return;
-    for (uint32_t s = 0; s < executor->plan->schedule.stage_count; s++) {
-        const struct stage *stage = &executor->plan->schedule.stages[s];
-        const struct device *device = device_at(executor, stage->device);
-        if (stage->program)
-            device->backend->free_program(device->handle, stage->program);
-    }
+    for (enum pass pass = PASS_MODEL; pass < PASS_COUNT; pass++)
+        free_programs(executor, &executor->plan->passes[pass].schedule);
     for (uint32_t d = 0; d < executor->network->devices.count; d++) {
         device_release(device_at(executor, d), &executor->state_buffers[d]);
         device_release(device_at(executor, d), &executor->scratch_buffers[d]);
@@ -97,6 +106,9 @@ static tenon_status run_transfer(const struct executor *executor, const struct t
     const uint32_t count = work->step->rows[to->rows]->count;
     if (count == 0)
         return TENON_OK;
+    if (!transfer->from && !work->inputs[to->port.value])
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "upgrade tenon", "the %s asks for an input that nothing gives",
+                          pass_name(work->pass));
     if (!transfer->from)
         return write_rows(executor, to, count, work->inputs[to->port.value], fault);
 
@@ -109,10 +121,13 @@ static tenon_status run_transfer(const struct executor *executor, const struct t
 static tenon_status queue_step(const struct executor *executor, const struct step_work *work, tenon_fault *fault)
 {
     const uint32_t token_count = work->step->rows[TENON_ROWS_TOKENS]->count;
-    for (struct sparse_table *table = executor->network->weights.open_tables; table; table = table->next)
-        TENON_TRY(sparse_table_fetch(table, work->inputs[INPUT_TOKENS], token_count, fault));
+    const struct pass_plan *pass = &executor->plan->passes[work->pass];
+    for (struct sparse_table *table = executor->network->weights.open_tables; table; table = table->next) {
+        if (table->outputs & pass->outputs)
+            TENON_TRY(sparse_table_fetch(table, work->inputs[INPUT_TOKENS], token_count, fault));
+    }
 
-    const struct schedule *schedule = &executor->plan->schedule;
+    const struct schedule *schedule = &pass->schedule;
     for (uint32_t s = 0; s < schedule->stage_count; s++) {
         const struct stage *stage = &schedule->stages[s];
         for (uint32_t t = 0; t < stage->transfer_count; t++)
@@ -122,7 +137,8 @@ static tenon_status queue_step(const struct executor *executor, const struct ste
     }
     for (uint32_t r = 0; r < work->read_count; r++) {
         const struct logit_read *read = &work->reads[r];
-        TENON_TRY(read_rows(executor, schedule->output, read->first_row, read->row_count, read->to, fault));
+        TENON_TRY(
+            read_rows(executor, schedule->outputs[read->output], read->first_row, read->row_count, read->to, fault));
     }
     return TENON_OK;
 }

@@ -12,16 +12,18 @@ struct executor {
     void *staging;
 };
 
-/* Consecutive output rows, and where their logits go. */
+/* Consecutive output rows, and where their numbers go. */
 struct logit_read {
+    uint32_t output; /* of the graph's */
     uint32_t first_row;
     uint32_t row_count;
     float *to;
 };
 
 struct step_work {
+    enum pass pass;
     const tenon_step *step;
-    const int32_t *inputs[INPUT_COUNT];
+    const void *inputs[INPUT_COUNT];
     const struct logit_read *reads;
     uint32_t read_count;
 };

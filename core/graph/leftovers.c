@@ -30,21 +30,24 @@ static void add_leftover(struct leftovers *leftovers, const char *name)
     leftovers->count++;
 }
 
-tenon_status graph_check_leftovers(const struct graph *graph, const tenon_source *source, tenon_fault *fault)
+tenon_status graph_check_leftovers(const struct graph *graph, enum pass owner, tenon_fault *fault)
 {
+    const tenon_source *source = graph->passes[owner].source;
     const char **taken = tenon_allocate(graph->weight_count, sizeof *taken);
     if (!taken)
         return tenon_fail_memory(fault, "the names of the weights");
-    for (uint32_t i = 0; i < graph->weight_count; i++)
-        taken[i] = graph->weights[i].tensor->name;
-    qsort(taken, graph->weight_count, sizeof *taken, compare_names);
+    uint32_t taken_count = 0;
+    for (uint32_t i = 0; i < graph->weight_count; i++) {
+        if (graph->weights[i].owner == owner)
+            taken[taken_count++] = graph->weights[i].tensor->name;
+    }
+    qsort(taken, taken_count, sizeof *taken, compare_names);
 
     struct leftovers in_layers = {0};
     struct leftovers elsewhere = {0};
     const char *name = NULL;
     for (uint64_t i = 0; (name = source->api->tensor_name(source, i)); i++) {
-        if (source_has_tensor(source, name) &&
-            !bsearch(&name, taken, graph->weight_count, sizeof *taken, compare_names))
+        if (source_has_tensor(source, name) && !bsearch(&name, taken, taken_count, sizeof *taken, compare_names))
             add_leftover(strncmp(name, LAYER_PREFIX, strlen(LAYER_PREFIX)) == 0 ? &in_layers : &elsewhere, name);
     }
 
@@ -56,8 +59,8 @@ tenon_status graph_check_leftovers(const struct graph *graph, const tenon_source
                             "use: %s",
                             in_layers.count, tenon_bytes_string(&in_layers.names));
     else if (elsewhere.count > 0)
-        tenon_notice(source->core, "ignoring %u tensors that the model does not use: %s", elsewhere.count,
-                     tenon_bytes_string(&elsewhere.names));
+        tenon_notice(source->core, "ignoring %u tensors that the %s does not use: %s", elsewhere.count,
+                     pass_name(owner), tenon_bytes_string(&elsewhere.names));
     tenon_bytes_free(&in_layers.names);
     tenon_bytes_free(&elsewhere.names);
     tenon_free(taken);

@@ -5,21 +5,21 @@
 #include "model/source.h"
 #include "sdk/fault.h"
 
-static tenon_status build(struct network *network, tenon_source *source, const tenon_arch *arch, tenon_fault *fault)
+static tenon_status check_leftovers(const struct graph *graph, enum pass pass, tenon_fault *fault)
 {
-    TENON_TRY(graph_build(&network->graph, source, arch, &network->devices.list[0], fault));
-    return graph_check_leftovers(&network->graph, source, fault);
+    const tenon_status status = graph->passes[pass].source ? graph_check_leftovers(graph, pass, fault) : TENON_OK;
+    if (status != TENON_OK)
+        tenon_fault_locate(fault, "%s", source_path(graph->passes[pass].source));
+    return status;
 }
 
-tenon_status network_create(struct network *network, tenon_source *source, const tenon_arch *arch,
+tenon_status network_create(struct network *network, const struct pass_builder builders[PASS_COUNT],
                             const tenon_model_options *options, tenon_fault *fault)
 {
     TENON_TRY(wishes_read(&network->wishes, options, &network->devices, fault));
-    const tenon_status status = build(network, source, arch, fault);
-    if (status != TENON_OK) {
-        tenon_fault_locate(fault, "%s", source_path(source));
-        return status;
-    }
+    TENON_TRY(graph_build(&network->graph, builders, &network->devices.list[0], fault));
+    for (enum pass pass = PASS_MODEL; pass < PASS_COUNT; pass++)
+        TENON_TRY(check_leftovers(&network->graph, pass, fault));
     TENON_TRY(graph_prune(&network->graph, fault));
     return graph_annotate(&network->graph, fault);
 }

@@ -19,7 +19,7 @@ struct network {
 
 /* Opens the devices and builds the graph. `network` starts zeroed but for the settings of its devices, and needs
  * network_free() either way. */
-tenon_status network_create(struct network *network, tenon_source *source, const tenon_arch *arch,
+tenon_status network_create(struct network *network, const struct pass_builder builders[PASS_COUNT],
                             const tenon_model_options *options, tenon_fault *fault);
 
 /* Whether weights are loaded. From then on no layer moves. */

@@ -7,16 +7,24 @@
 
 #define MOST_CONCESSIONS 6
 
+struct pass_plan {
+    uint32_t outputs; /* a bit for each that it computes; 0 if the context has no use for the pass */
+    struct capacity capacity;
+    uint32_t max_rows[ROW_SET_COUNT];
+    struct schedule schedule;
+};
+
 struct plan {
     tenon_arena arena;
     struct capacity capacity;
     uint32_t output; /* of the graph's */
     uint32_t row_width;
-    uint32_t max_rows[ROW_SET_COUNT];
-    struct schedule schedule;
+    struct pass_plan passes[PASS_COUNT];
     tenon_state *states;
+    uint64_t staging_bytes; /* on the host, for the largest transfer between devices */
 
-    /* A context has two buffers on each device: its states, and its ports followed by the segments' scratch. */
+    /* A context has two buffers on each device: its states, and its ports followed by the segments' scratch.
+     * The passes take turns in the second. */
     uint64_t state_bytes[MOST_DEVICES];
     uint64_t scratch_bytes[MOST_DEVICES];
 
@@ -39,11 +47,14 @@ struct usage {
     struct weight_bytes weights;
     uint64_t state;
     uint64_t scratch;
-    uint64_t core; /* on the host: logits for replies, and values on their way between devices */
+    uint64_t core; /* on the host: what steps are fed and give back, and values on their way between devices */
     uint64_t reserve;
 };
 
 struct usage plan_usage(const struct plan *plan, const struct network *network, uint32_t device);
+
+/* The weights and the states that one pass brought. */
+struct usage plan_pass_usage(const struct plan *plan, const struct network *network, enum pass pass, uint32_t device);
 
 /* The part that is the context's own. */
 uint64_t usage_of_context(const struct usage *usage);

@@ -8,11 +8,22 @@
 static uint64_t count_nodes(const struct plan *plan, uint32_t device)
 {
     uint64_t nodes = 0;
-    for (uint32_t s = 0; s < plan->schedule.stage_count; s++) {
-        if (plan->schedule.stages[s].device == device)
-            nodes += plan->schedule.stages[s].segment.node_count;
+    for (enum pass pass = PASS_MODEL; pass < PASS_COUNT; pass++) {
+        const struct schedule *schedule = &plan->passes[pass].schedule;
+        for (uint32_t s = 0; s < schedule->stage_count; s++) {
+            if (schedule->stages[s].device == device)
+                nodes += schedule->stages[s].segment.node_count;
+        }
     }
     return nodes;
+}
+
+static json_t *report_companion(const struct plan *plan, const struct network *network, enum pass pass, uint32_t device)
+{
+    const struct usage usage = plan_pass_usage(plan, network, pass, device);
+    json_t *report = json_object();
+    report = report_set(report, "weights", report_count(tenon_sum(usage.weights.owned, usage.weights.mapped)));
+    return report_set(report, "state", report_count(usage.state));
 }
 
 static json_t *report_device(const struct plan *plan, const struct network *network, uint32_t index)
@@ -41,6 +52,10 @@ static json_t *report_device(const struct plan *plan, const struct network *netw
     json_t *report = report_set(json_object(), "name", report_string(device_name(&network->devices.list[index])));
     for (size_t i = 0; i < TENON_COUNT(fields); i++)
         report = report_set(report, fields[i].name, report_count(fields[i].count));
+    for (enum pass pass = PASS_MODEL + 1; pass < PASS_COUNT; pass++) {
+        if (network->graph.passes[pass].source)
+            report = report_set(report, pass_name(pass), report_companion(plan, network, pass, index));
+    }
     return report;
 }
 
@@ -58,7 +73,8 @@ static json_t *report_kernels(const struct plan *plan, const struct graph *graph
     json_t *kernels = json_array();
     for (uint32_t n = 0; n < graph->node_count; n++) {
         const tenon_node *node = &graph->nodes[n]->node;
-        if (node->kernel && graph_node_serves(graph->nodes[n], plan->output) && !lists(kernels, node->op))
+        const bool runs = graph->nodes[n]->outputs & plan->passes[graph->nodes[n]->pass].outputs;
+        if (node->kernel && runs && !lists(kernels, node->op))
             kernels = report_append(kernels, report_string(node->op));
     }
     return kernels;
@@ -78,6 +94,7 @@ json_t *plan_report(const struct plan *plan, const struct network *network)
     report = report_set(report, "sequences", report_count(capacity->sequences));
     report = report_set(report, "step_tokens", report_count(capacity->step_tokens));
     report = report_set(report, "checkpoints", report_count(capacity->checkpoints));
+    report = report_set(report, "draft_tokens", report_count(capacity->draft_tokens));
     report = report_set(report, "kv_type", report_string(capacity->kv_type->name));
     report = report_set(report, "output", report_string(network->graph.outputs[plan->output].name));
     report = report_set(report, "layers", report_count(network->graph.layer_count));

@@ -1,5 +1,7 @@
 /* Computing only what is wanted. A prompt needs logits for its last token alone, so whatever follows the last write
  * of a state runs on that one row. */
+#include <string.h>
+
 #include "graph/graph.h"
 #include "graph/standard_ops.h"
 #include "sdk/fault.h"
@@ -13,6 +15,7 @@ struct pruning {
     uint32_t *taken; /* by value: its copy on the output rows, or 0 */
     struct graph_node **nodes;
     uint32_t node_count;
+    enum pass pass;
     uint32_t layer; /* of the latest node */
 };
 
@@ -65,6 +68,7 @@ static bool add_take_rows(struct pruning *pruning, const tenon_operand *value, c
     take->output.rows = TENON_ROWS_OUTPUTS;
     take->inputs[0] = &take->x;
     take->inputs[1] = &take->ids;
+    take->added.pass = pruning->pass;
     take->added.layer = pruning->layer;
     take->added.node = (tenon_node){.size = sizeof(tenon_node),
                                     .op = OP_TAKE_ROWS,
@@ -108,11 +112,13 @@ static bool move_node(struct pruning *pruning, tenon_node *node)
     return move_result(pruning, &node->output, node->scope);
 }
 
-static bool prune(struct pruning *pruning)
+static bool prune_pass(struct pruning *pruning)
 {
     struct graph *graph = pruning->graph;
-    spread_needs(pruning);
+    memset(pruning->taken, 0, INPUT_COUNT * sizeof *pruning->taken); /* the only values that passes share */
     for (uint32_t n = 0; n < graph->node_count; n++) {
+        if (graph->nodes[n]->pass != pruning->pass)
+            continue;
         tenon_node *node = &graph->nodes[n]->node;
         pruning->layer = graph->nodes[n]->layer;
         const enum need need = need_of(pruning, node);
@@ -122,7 +128,17 @@ static bool prune(struct pruning *pruning)
             pruning->nodes[pruning->node_count++] = graph->nodes[n];
     }
     for (uint32_t output = 0; output < graph->output_count; output++) {
-        if (!move_result(pruning, &graph->outputs[output].value, ""))
+        if (graph->outputs[output].pass == pruning->pass && !move_result(pruning, &graph->outputs[output].value, ""))
+            return false;
+    }
+    return true;
+}
+
+static bool prune(struct pruning *pruning)
+{
+    spread_needs(pruning);
+    for (pruning->pass = PASS_MODEL; pruning->pass < PASS_COUNT; pruning->pass++) {
+        if (!prune_pass(pruning))
             return false;
     }
     return true;
@@ -131,11 +147,12 @@ static bool prune(struct pruning *pruning)
 tenon_status graph_prune(struct graph *graph, tenon_fault *fault)
 {
     tenon_arena *arena = &graph->arena;
+    const uint64_t most_nodes = (uint64_t)graph->node_count + graph->value_count + (uint64_t)PASS_COUNT * INPUT_COUNT;
     struct pruning pruning = {
         .graph = graph,
         .needs = tenon_arena_allocate(arena, graph->value_count, sizeof *pruning.needs),
         .taken = tenon_arena_allocate(arena, graph->value_count, sizeof *pruning.taken),
-        .nodes = tenon_arena_allocate(arena, (uint64_t)graph->node_count + graph->value_count, sizeof *pruning.nodes),
+        .nodes = tenon_arena_allocate(arena, most_nodes, sizeof *pruning.nodes),
     };
     if (!pruning.needs || !pruning.taken || !pruning.nodes || !prune(&pruning))
         return tenon_fail_memory(fault, "the model's graph");

@@ -23,12 +23,12 @@ struct scheduler {
     tenon_bytes transfers; /* of struct transfer: likewise */
 };
 
-static uint32_t count_stages(const struct network *network, uint32_t output)
+static uint32_t count_stages(const struct network *network, uint32_t outputs)
 {
     uint32_t count = 0;
     uint8_t device = NO_DEVICE;
     for (uint32_t n = 0; n < network->graph.node_count; n++) {
-        if (!graph_node_serves(network->graph.nodes[n], output))
+        if (!(network->graph.nodes[n]->outputs & outputs))
             continue;
         count += network->placement.node_devices[n] != device;
         device = network->placement.node_devices[n];
@@ -36,18 +36,18 @@ static uint32_t count_stages(const struct network *network, uint32_t output)
     return count;
 }
 
-static bool cut_stages(struct scheduler *scheduler, const struct network *network, uint32_t output)
+static bool cut_stages(struct scheduler *scheduler, const struct network *network, uint32_t outputs)
 {
     const struct graph *graph = &network->graph;
     struct schedule *schedule = scheduler->schedule;
     const tenon_node **next = tenon_arena_allocate(scheduler->arena, graph->node_count, sizeof *next);
-    schedule->stages = tenon_arena_allocate(scheduler->arena, count_stages(network, output), sizeof *schedule->stages);
+    schedule->stages = tenon_arena_allocate(scheduler->arena, count_stages(network, outputs), sizeof *schedule->stages);
     if (!next || !schedule->stages)
         return false;
 
     struct stage *stage = NULL;
     for (uint32_t n = 0; n < graph->node_count; n++) {
-        if (!graph_node_serves(graph->nodes[n], output))
+        if (!(graph->nodes[n]->outputs & outputs))
             continue;
         const uint8_t device = network->placement.node_devices[n];
         if (!stage || stage->device != device) {
@@ -62,7 +62,10 @@ static bool cut_stages(struct scheduler *scheduler, const struct network *networ
                 scheduler->lives[node->inputs[i]->index].last_stage = schedule->stage_count - 1;
         }
     }
-    scheduler->lives[graph->outputs[output].value->index].last_stage = BEYOND_LAST_STAGE;
+    for (uint32_t output = 0; output < graph->output_count; output++) {
+        if (outputs & 1U << output)
+            scheduler->lives[graph->outputs[output].value->index].last_stage = BEYOND_LAST_STAGE;
+    }
     return true;
 }
 
@@ -166,7 +169,7 @@ static bool connect_stage(struct scheduler *scheduler, uint32_t index)
     return segment->ports && stage->transfers && vacate_ports(scheduler, segment, index);
 }
 
-tenon_status schedule_create(struct schedule *schedule, const struct network *network, uint32_t output,
+tenon_status schedule_create(struct schedule *schedule, const struct network *network, uint32_t outputs,
                              const uint32_t *max_rows, tenon_arena *arena, tenon_fault *fault)
 {
     struct scheduler scheduler = {
@@ -175,7 +178,7 @@ tenon_status schedule_create(struct schedule *schedule, const struct network *ne
         .arena = arena,
         .lives = tenon_arena_allocate(arena, network->graph.value_count, sizeof *scheduler.lives),
     };
-    bool made = scheduler.lives && cut_stages(&scheduler, network, output);
+    bool made = scheduler.lives && cut_stages(&scheduler, network, outputs);
     for (uint32_t s = 0; made && s < schedule->stage_count; s++)
         made = connect_stage(&scheduler, s);
     tenon_bytes_free(&scheduler.vacant);
@@ -183,6 +186,9 @@ tenon_status schedule_create(struct schedule *schedule, const struct network *ne
     tenon_bytes_free(&scheduler.transfers);
     if (!made)
         return tenon_fail_memory(fault, "the schedule");
-    schedule->output = scheduler.lives[network->graph.outputs[output].value->index].origin;
+    for (uint32_t output = 0; output < network->graph.output_count; output++) {
+        if (outputs & 1U << output)
+            schedule->outputs[output] = scheduler.lives[network->graph.outputs[output].value->index].origin;
+    }
     return TENON_OK;
 }

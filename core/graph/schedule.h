@@ -29,14 +29,14 @@ struct stage {
 struct schedule {
     struct stage *stages;
     uint32_t stage_count;
-    const struct port *output;
+    const struct port *outputs[MOST_GRAPH_OUTPUTS]; /* NULL for those that it does not compute */
     uint64_t port_bytes[MOST_DEVICES];
     uint64_t staging_bytes; /* on the host, for the largest transfer between devices */
 };
 
-/* Leaves out the nodes that `output` does not need. `max_rows` is by TENON_ROWS_*. `schedule` starts zeroed, and lives
- * in `arena`. */
-tenon_status schedule_create(struct schedule *schedule, const struct network *network, uint32_t output,
+/* Leaves out the nodes that `outputs`, a bit for each, do not need. `max_rows` is by TENON_ROWS_*. `schedule` starts
+ * zeroed, and lives in `arena`. */
+tenon_status schedule_create(struct schedule *schedule, const struct network *network, uint32_t outputs,
                              const uint32_t *max_rows, tenon_arena *arena, tenon_fault *fault);
 
 #endif

@@ -17,7 +17,8 @@ struct sparse_table {
     uint64_t row_bytes;
     uint64_t touched_bytes;
     tenon_reader reader;
-    uint64_t offset; /* in the file */
+    uint64_t offset;  /* in the file */
+    uint32_t outputs; /* a bit for each that needs it */
     struct sparse_table *next;
 };
 

@@ -5,17 +5,19 @@
 #include "graph/placement.h"
 #include "graph/sparse_table.h"
 
-/* A weight that only one output needs is in that output's part, so that embedding text never loads the matrix that
- * makes the logits. */
+/* A weight that only one of the model's outputs needs is in that output's part, so that embedding text never loads the
+ * matrix that makes the logits. */
 #define COMMON_PART MOST_GRAPH_OUTPUTS
 #define PART_COUNT (COMMON_PART + 1)
 
 struct placed_weight {
     tenon_weight weight; /* first, so that one pointer serves as both */
     const tenon_tensor *tensor;
+    const tenon_source *source;
     struct sparse_table *sparse; /* for a borrowed table that only the tokens index */
     uint64_t owned_bytes;        /* 0 if the backend borrows the mapping */
     uint32_t outputs;            /* a bit for each that needs it */
+    enum pass owner;
     uint8_t device;
     uint8_t part;
     bool is_table; /* only looked up */
@@ -39,7 +41,8 @@ struct weights {
     uint32_t count;
     const tenon_weight **by_index[MOST_DEVICES]; /* by the graph's index; NULL where the device has no use for it */
     struct weight_part parts[PART_COUNT];
-    struct sparse_table *open_tables; /* a list */
+    struct weight_bytes by_owner[PASS_COUNT][MOST_DEVICES]; /* the same bytes, for reports */
+    struct sparse_table *open_tables;                       /* a list */
 };
 
 struct load_progress {
@@ -53,8 +56,8 @@ tenon_status weights_plan(struct weights *weights, const struct graph *graph, co
                           const struct devices *devices, tenon_fault *fault);
 
 /* Loads what `output` needs, unless it is loaded. After a failure all is as before, and it can be tried again. */
-tenon_status weights_load(struct weights *weights, uint32_t output, const tenon_source *source,
-                          const struct devices *devices, const struct load_progress *progress, tenon_fault *fault);
+tenon_status weights_load(struct weights *weights, uint32_t output, const struct devices *devices,
+                          const struct load_progress *progress, tenon_fault *fault);
 
 /* The most that loading takes on the host at one time, beside the weights themselves. */
 uint64_t weights_loading_bytes(const struct weights *weights, uint32_t output);

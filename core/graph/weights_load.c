@@ -12,7 +12,6 @@
 #define CHUNK_ROW_MULTIPLE 256 /* promised by tenon_backend.load_weight */
 
 struct loading {
-    const tenon_source *source;
     const struct load_progress *progress;
     bool parts[PART_COUNT]; /* that are being loaded */
     tenon_bytes staging;
@@ -60,13 +59,14 @@ static tenon_status advance(struct loading *loading, uint64_t bytes, tenon_fault
 }
 
 /* Rounding to 8 bits or a saturating cache could hide such a weight, and the answers would merely be wrong. */
-static tenon_status check_finite(const struct loading *loading, const tenon_weight *weight, const void *rows,
-                                 uint64_t bytes, tenon_fault *fault)
+static tenon_status check_finite(const struct placed_weight *placed, const void *rows, uint64_t bytes,
+                                 tenon_fault *fault)
 {
+    const tenon_weight *weight = &placed->weight;
     if (tenon_blocks_are_finite(weight->type, rows, bytes / weight->type->block_bytes))
         return TENON_OK;
     return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
-                      "it holds numbers that are NaN or infinite, so %s is damaged", source_path(loading->source));
+                      "it holds numbers that are NaN or infinite, so %s is damaged", source_path(placed->source));
 }
 
 /* Which of its inputs' bytes a recipe has read is unknown, so all of them are released, about once for each chunk. */
@@ -78,7 +78,7 @@ static tenon_status follow_recipe(struct loading *loading, const struct placed_w
     TENON_TRY(tenon_read_rows(placed->tensor, first, count, loading->staging.data, fault));
     loading->unreleased_bytes += bytes;
     if (loading->unreleased_bytes >= CHUNK_BYTES) {
-        release_tensor(loading->source, placed->tensor);
+        release_tensor(placed->source, placed->tensor);
         loading->unreleased_bytes = 0;
     }
     return TENON_OK;
@@ -99,14 +99,14 @@ static tenon_status load_chunks(struct loading *loading, const struct placed_wei
         if (!whole)
             TENON_TRY(follow_recipe(loading, placed, first, count, fault));
         const char *rows = whole ? whole + first * row_bytes : loading->staging.data;
-        TENON_TRY(check_finite(loading, weight, rows, count * row_bytes, fault));
+        TENON_TRY(check_finite(placed, rows, count * row_bytes, fault));
         TENON_TRY(device_blame(device, device->backend->load_weight(device->handle, weight, first, count, rows, fault),
                                fault));
-        source_release_pages(loading->source, rows, count * row_bytes);
+        source_release_pages(placed->source, rows, count * row_bytes);
         TENON_TRY(advance(loading, count * row_bytes, fault));
         first += count;
     }
-    release_tensor(loading->source, placed->tensor);
+    release_tensor(placed->source, placed->tensor);
     return TENON_OK;
 }
 
@@ -116,7 +116,7 @@ static tenon_status load_weight(struct loading *loading, const struct placed_wei
     const tenon_weight *weight = &placed->weight;
     const tenon_tensor *tensor = placed->tensor;
     if (placed->owned_bytes == 0) /* a table is read only row by row, so its damage shows in the logits instead */
-        return placed->is_table ? TENON_OK : check_finite(loading, weight, weight->mapped, stored_bytes(weight), fault);
+        return placed->is_table ? TENON_OK : check_finite(placed, weight->mapped, stored_bytes(weight), fault);
 
     const bool same_rows =
         weight->type->id == tensor->type->id && tenon_shape_width(&weight->shape) == tenon_shape_width(&tensor->shape);
@@ -172,7 +172,7 @@ static void open_tables(const struct loading *loading, struct weights *weights)
     for (uint32_t w = 0; w < weights->count; w++) {
         struct placed_weight *placed = &weights->placed[w];
         if (loading->parts[placed->part] && placed->sparse &&
-            sparse_table_open(placed->sparse, &placed->weight, loading->source)) {
+            sparse_table_open(placed->sparse, &placed->weight, placed->source)) {
             placed->sparse->next = weights->open_tables;
             weights->open_tables = placed->sparse;
         }
@@ -192,10 +192,10 @@ static void abandon_parts(const struct loading *loading, struct weights *weights
     }
 }
 
-tenon_status weights_load(struct weights *weights, uint32_t output, const tenon_source *source,
-                          const struct devices *devices, const struct load_progress *progress, tenon_fault *fault)
+tenon_status weights_load(struct weights *weights, uint32_t output, const struct devices *devices,
+                          const struct load_progress *progress, tenon_fault *fault)
 {
-    struct loading loading = {.source = source, .progress = progress};
+    struct loading loading = {.progress = progress};
     loading.parts[COMMON_PART] = !weights->parts[COMMON_PART].loaded;
     loading.parts[output] = !weights->parts[output].loaded;
     const tenon_status status = load_parts(&loading, weights, devices, fault);

@@ -5,8 +5,10 @@
 #include "sdk/types/types.h"
 
 /* A small weight is never borrowed: reading it would make the file's pages around it resident too. */
-static struct placed_weight *add_weight(struct weights *weights, const struct graph_weight *declared, uint8_t device)
+static struct placed_weight *add_weight(struct weights *weights, const struct graph *graph, uint32_t index,
+                                        uint8_t device)
 {
+    const struct graph_weight *declared = &graph->weights[index];
     const tenon_tensor *tensor = declared->tensor;
     struct placed_weight *placed = &weights->placed[weights->count++];
     *placed = (struct placed_weight){
@@ -16,6 +18,8 @@ static struct placed_weight *add_weight(struct weights *weights, const struct gr
                    .shape = declared->shape,
                    .mapped = declared->is_small ? NULL : tensor->data},
         .tensor = tensor,
+        .source = graph->passes[declared->owner].source,
+        .owner = declared->owner,
         .device = device,
         .is_table = declared->is_table,
     };
@@ -54,7 +58,7 @@ static void place_weights(struct weights *weights, const struct graph *graph, co
                 continue;
             const uint32_t index = node->inputs[i]->index;
             if (!weights->by_index[device][index])
-                weights->by_index[device][index] = &add_weight(weights, &graph->weights[index], device)->weight;
+                weights->by_index[device][index] = &add_weight(weights, graph, index, device)->weight;
             struct placed_weight *placed = placed_at(weights, device, index);
             placed->weight.use_count++;
             placed->outputs |= graph->nodes[n]->outputs;
@@ -86,7 +90,7 @@ static bool list_uses(struct weights *weights, const struct graph *graph, const 
 static uint8_t part_for(const struct graph *graph, uint32_t outputs)
 {
     for (uint8_t output = 0; output < graph->output_count && graph->output_count > 1; output++) {
-        if (outputs == 1U << output)
+        if (outputs == 1U << output && graph->outputs[output].pass == PASS_MODEL)
             return output;
     }
     return COMMON_PART;
@@ -100,21 +104,30 @@ static bool is_indexed_by_tokens(const struct placed_weight *placed)
     return is_indexed;
 }
 
+static void count_borrowed(struct weight_bytes *bytes, const struct placed_weight *placed)
+{
+    const tenon_weight *weight = &placed->weight;
+    uint64_t *borrowed = placed->is_table ? &bytes->tables : &bytes->mapped;
+    *borrowed = tenon_sum(*borrowed, tenon_type_bytes(weight->type, tenon_shape_elements(&weight->shape)));
+}
+
 static tenon_status plan_weight(struct weights *weights, struct placed_weight *placed, const struct device *device,
                                 tenon_fault *fault)
 {
     tenon_weight *weight = &placed->weight;
     struct weight_bytes *bytes = &weights->parts[placed->part].bytes[placed->device];
+    struct weight_bytes *brought = &weights->by_owner[placed->owner][placed->device];
     TENON_TRY(device->backend->plan_weight(device->handle, weight, &weight->layout, &placed->owned_bytes, fault));
     if (placed->owned_bytes > 0) {
         weight->offset = reserve_bytes(&bytes->owned, placed->owned_bytes);
+        brought->owned = tenon_sum(brought->owned, placed->owned_bytes);
         return TENON_OK;
     }
     if (!weight->mapped)
         return tenon_fail(fault, TENON_ERR_PLUGIN, "report this to the backend's authors",
                           "it wants to borrow %s, which is not mapped", weight->name);
-    uint64_t *borrowed = placed->is_table ? &bytes->tables : &bytes->mapped;
-    *borrowed = tenon_sum(*borrowed, tenon_type_bytes(weight->type, tenon_shape_elements(&weight->shape)));
+    count_borrowed(bytes, placed);
+    count_borrowed(brought, placed);
     return TENON_OK;
 }
 
@@ -136,6 +149,7 @@ tenon_status weights_plan(struct weights *weights, const struct graph *graph, co
         placed->sparse = tenon_arena_allocate(&weights->arena, 1, sizeof *placed->sparse);
         if (!placed->sparse)
             return tenon_fail_memory(fault, "the list of weights");
+        placed->sparse->outputs = placed->outputs;
     }
     return TENON_OK;
 }

@@ -31,8 +31,14 @@ uint32_t capacity_pages(const struct capacity *capacity, uint32_t window)
     return (uint32_t)(pages * capacity->sequences);
 }
 
-/* Each sequence and each checkpoint keeps one, and a step writes another. */
+uint32_t capacity_step_guesses(const struct capacity *capacity)
+{
+    return (uint32_t)tenon_min((uint64_t)capacity->sequences * capacity->draft_tokens, capacity->step_outputs - 1);
+}
+
+/* Each sequence and each checkpoint keeps one. A step writes another, and one more for each guess that may be wrong. */
 uint32_t capacity_slots(const struct capacity *capacity)
 {
-    return capacity->sequences * (1 + capacity->checkpoints) + capacity_step_sequences(capacity);
+    return capacity->sequences * (1 + capacity->checkpoints) + capacity_step_sequences(capacity) +
+           capacity_step_guesses(capacity);
 }

@@ -13,7 +13,8 @@ struct capacity {
     uint32_t sequences;
     uint32_t step_tokens;
     uint32_t step_outputs;
-    uint32_t checkpoints; /* of each sequence */
+    uint32_t checkpoints;  /* of each sequence */
+    uint32_t draft_tokens; /* the most that are guessed for a sequence in one step */
     const tenon_type *kv_type;
 };
 
@@ -24,6 +25,9 @@ bool capacity_sheds_pages(const struct capacity *capacity, uint32_t window);
 
 /* For all sequences together, in a cache that keeps `window` tokens, or with 0 all. */
 uint32_t capacity_pages(const struct capacity *capacity, uint32_t window);
+
+/* The most guesses in one step, of all sequences together. */
+uint32_t capacity_step_guesses(const struct capacity *capacity);
 
 uint32_t capacity_slots(const struct capacity *capacity);
 

@@ -23,7 +23,8 @@ static bool init_sequence(struct sequences *sequences, struct sequence *sequence
     sequence->tokens = tenon_arena_allocate(arena, length, sizeof *sequence->tokens);
     sequence->tables = make_tables(sequences, length, false);
     sequence->checkpoints = tenon_arena_allocate(arena, sequences->most_checkpoints, sizeof *sequence->checkpoints);
-    bool made = sequence->tokens && sequence->tables && sequence->checkpoints;
+    sequence->guess_slots = tenon_arena_allocate(arena, sequences->most_guesses, sizeof *sequence->guess_slots);
+    bool made = sequence->guess_slots && sequence->tokens && sequence->tables && sequence->checkpoints;
     for (uint32_t c = 0; made && c < sequences->most_checkpoints; c++) {
         sequence->checkpoints[c].tables = make_tables(sequences, length, true);
         made = sequence->checkpoints[c].tables != NULL;
@@ -37,6 +38,7 @@ tenon_status sequences_create(struct sequences *sequences, const struct capacity
     tenon_arena *arena = &sequences->arena;
     sequences->count = capacity->sequences;
     sequences->group_count = kinds->group_count;
+    sequences->most_guesses = capacity->draft_tokens;
     sequences->recurrent = kinds->recurrent;
     sequences->list = tenon_arena_allocate(arena, capacity->sequences, sizeof *sequences->list);
     sequences->groups = tenon_arena_allocate(arena, kinds->group_count, sizeof *sequences->groups);
@@ -96,6 +98,8 @@ void sequence_begin_step(struct sequences *sequences, struct sequence *sequence,
         page_table_extend(&sequence->tables[g], sequence->length + count, &sequences->groups[g]);
     }
     sequence->next_slot = pool_take(&sequences->slots);
+    for (uint32_t i = 0; i < sequence->guess_count; i++)
+        sequence->guess_slots[i] = pool_take(&sequences->slots);
 }
 
 void sequence_begin_leap(struct sequences *sequences, struct sequence *sequence, uint32_t count)
@@ -122,8 +126,29 @@ void sequence_commit_step(struct sequences *sequences, struct sequence *sequence
     sequence->next_slot = TENON_NOWHERE;
 }
 
+static void forget_guesses(struct sequences *sequences, struct sequence *sequence)
+{
+    for (; sequence->guess_count > 0; sequence->guess_count--)
+        pool_return(&sequences->slots, &sequence->guess_slots[sequence->guess_count - 1]);
+}
+
+void sequence_keep_guesses(struct sequences *sequences, struct sequence *sequence, uint32_t kept)
+{
+    if (kept < sequence->guess_count) {
+        pool_return(&sequences->slots, &sequence->slot);
+        sequence->slot = pool_share(&sequences->slots, sequence->guess_slots[kept]);
+        sequence->length -= sequence->guess_count - kept;
+        for (uint32_t g = 0; g < sequences->group_count; g++) {
+            page_table_cut(&sequence->tables[g], sequence->length, &sequences->groups[g]);
+            sequence->tables[g].may_append = true; /* it has just done so, and nobody has seen what it undoes */
+        }
+    }
+    forget_guesses(sequences, sequence);
+}
+
 void sequence_abandon_step(struct sequences *sequences, struct sequence *sequence)
 {
+    forget_guesses(sequences, sequence);
     pool_return(&sequences->slots, &sequence->next_slot);
     for (uint32_t g = 0; g < sequences->group_count; g++)
         page_table_cut(&sequence->tables[g], sequence->length, &sequences->groups[g]);

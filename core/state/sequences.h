@@ -34,6 +34,10 @@ struct sequence {
     struct checkpoint *checkpoints; /* the shortest first, and none beyond `length` */
     uint32_t checkpoint_count;
 
+    /* So many of the last tokens of the next step are guesses, which sequence_keep_guesses() then settles. */
+    uint32_t guess_count;
+    uint32_t *guess_slots; /* the recurrent state before each of them */
+
     /* For choosing a reply's sequence. */
     atomic_bool claimed;     /* set under the model's lock; the reply clears it without */
     uint32_t history_length; /* a prompt that shares this much continues the conversation */
@@ -56,6 +60,7 @@ struct sequences {
     bool recurrent;
     bool forgets; /* so that some lengths can be reached only by checkpoints */
     uint32_t most_checkpoints;
+    uint32_t most_guesses;
     uint64_t clock;
 };
 
@@ -85,5 +90,8 @@ void sequence_begin_leap(struct sequences *sequences, struct sequence *sequence,
 /* `tokens` may be unaligned. */
 void sequence_commit_step(struct sequences *sequences, struct sequence *sequence, const void *tokens, uint32_t count);
 void sequence_abandon_step(struct sequences *sequences, struct sequence *sequence);
+
+/* After the commit of a step with guesses, and before anything else: undoes all but the first `kept` of them. */
+void sequence_keep_guesses(struct sequences *sequences, struct sequence *sequence, uint32_t kept);
 
 #endif

@@ -9,8 +9,6 @@
 #define EXPORT_NAME "tenon_plugin_table"
 #define REMEDY_REPORT "report this to the plugin's author"
 
-typedef const void *find_table(const char *name);
-
 /* The file may have been replaced since the search, or be half written. */
 static tenon_status check_file(const char *path, tenon_fault *why)
 {
@@ -49,13 +47,13 @@ static tenon_status require(const struct requirement *requirements, size_t count
     return TENON_OK;
 }
 
-static tenon_status read_arch(find_table *find, tenon_arch *arch, tenon_fault *why)
+static tenon_status read_arch(table_finder *find, tenon_arch *arch, tenon_fault *why)
 {
     TENON_TRY(copy_table(arch, sizeof *arch, find(TENON_ARCH_TABLE), TENON_ARCH_TABLE, why));
     return require(&(struct requirement){arch->build, "build"}, 1, TENON_ARCH_TABLE, why);
 }
 
-static tenon_status read_tokenizer(find_table *find, tenon_tokenizer *tokenizer, tenon_fault *why)
+static tenon_status read_tokenizer(table_finder *find, tenon_tokenizer *tokenizer, tenon_fault *why)
 {
     const void *table = find(TENON_TOKENIZER_TABLE);
     if (!table)
@@ -66,7 +64,7 @@ static tenon_status read_tokenizer(find_table *find, tenon_tokenizer *tokenizer,
     return require(requirements, TENON_COUNT(requirements), TENON_TOKENIZER_TABLE, why);
 }
 
-static tenon_status read_parser(find_table *find, tenon_parser *parser, tenon_fault *why)
+static tenon_status read_parser(table_finder *find, tenon_parser *parser, tenon_fault *why)
 {
     const void *table = find(TENON_PARSER_TABLE);
     if (!table)
@@ -80,7 +78,7 @@ static tenon_status read_parser(find_table *find, tenon_parser *parser, tenon_fa
     return require(requirements, TENON_COUNT(requirements), TENON_PARSER_TABLE, why);
 }
 
-static tenon_status read_backend(find_table *find, tenon_backend *backend, tenon_fault *why)
+static tenon_status read_backend(table_finder *find, tenon_backend *backend, tenon_fault *why)
 {
     TENON_TRY(copy_table(backend, sizeof *backend, find(TENON_BACKEND_TABLE), TENON_BACKEND_TABLE, why));
     const struct requirement requirements[] = {
@@ -119,8 +117,9 @@ tenon_status plugin_open(const struct plugin *plugin, struct tables *tables, ten
     if (!symbol)
         return tenon_fail(why, TENON_ERR_PLUGIN, REMEDY_REPORT, "it does not export " EXPORT_NAME);
 
-    find_table *find = NULL;
+    table_finder *find = NULL;
     memcpy(&find, &symbol, sizeof find);
+    tables->find = find;
     if (manifest_is(&plugin->manifest, KIND_BACKEND))
         return read_backend(find, &tables->backend, why);
     TENON_TRY(read_arch(find, &tables->arch, why));

@@ -10,6 +10,7 @@ struct tables {
     tenon_tokenizer tokenizer;
     tenon_parser parser;
     tenon_backend backend;
+    table_finder *find;
 };
 
 /* Whether an earlier plugin of the same kind and name is usable, and so hides this one. `why` then says which. */

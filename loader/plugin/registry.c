@@ -19,8 +19,11 @@ tenon_status registry_choose_arch(struct registry *registry, const char *archite
         struct tables tables;
         tenon_fault why;
         if (!plugin_is_hidden(plugin, &why) && plugin_open(plugin, &tables, &why) == TENON_OK) {
-            *choice = (struct arch_choice){
-                .plugin = manifest->name, .arch = tables.arch, .tokenizer = tables.tokenizer, .parser = tables.parser};
+            *choice = (struct arch_choice){.plugin = manifest->name,
+                                           .arch = tables.arch,
+                                           .tokenizer = tables.tokenizer,
+                                           .parser = tables.parser,
+                                           .table = tables.find};
             return refusals_announce(&refusals, registry, plugin, fault);
         }
         refusals_add(&refusals, plugin, &why);

@@ -12,6 +12,8 @@
 
 struct registry;
 
+typedef const void *table_finder(const char *name);
+
 /* Searches `folders`, then the standard places. Runs no plugin's code. Keeps `core`.
  * The other functions may be called from any thread, concurrently. */
 tenon_status registry_create(const tenon_core *core, const char *const *folders, uint32_t folder_count,
@@ -26,6 +28,7 @@ struct arch_choice {
     tenon_arch arch;
     tenon_tokenizer tokenizer; /* all zero if the plugin has none */
     tenon_parser parser;       /* likewise */
+    table_finder *table;       /* for its other tables, as they are: read them with tenon_read_sized() */
 };
 
 /* Opens the first usable plugin that serves `architecture`. If none does, the result is TENON_ERR_NOT_FOUND

@@ -135,6 +135,36 @@ static void choose_sequences(const struct draft *draft, uint32_t only)
     }
 }
 
+/* The state is kept after each sequence's rows 0, 1, 3 and 66, be that the last or not. */
+static void make_row_slots(const struct draft *draft)
+{
+    static const uint32_t kept_rows[MOST_KEPT_ROWS] = {0, 1, 3, 66};
+    tenon_step *step = &draft->batch->step;
+    const tenon_rows *rows = step->rows[TENON_ROWS_TOKENS];
+    uint32_t *slots = take_memory(draft->arena, rows->count, sizeof *slots);
+    for (uint32_t row = 0; row < rows->count; row++)
+        slots[row] = TENON_NOWHERE;
+    for (uint32_t s = 0; s < step->sequence_count; s++) {
+        const uint32_t first_slot = 2 * SEQUENCE_COUNT + draft->batch->sequences[s] * MOST_KEPT_ROWS;
+        for (uint32_t i = 0; i < MOST_KEPT_ROWS && rows->starts[s] + kept_rows[i] < rows->starts[s + 1]; i++)
+            slots[rows->starts[s] + kept_rows[i]] = first_slot + i;
+    }
+    step->row_slots = slots;
+}
+
+uint32_t batch_written_slots(const struct batch *batch, uint32_t s, uint32_t slots[MOST_KEPT_ROWS + 1])
+{
+    const tenon_step *step = &batch->step;
+    const uint32_t *starts = step->rows[TENON_ROWS_TOKENS]->starts;
+    uint32_t count = 0;
+    for (uint32_t row = starts[s]; step->row_slots && row < starts[s + 1]; row++) {
+        if (step->row_slots[row] != TENON_NOWHERE)
+            slots[count++] = step->row_slots[row];
+    }
+    slots[count++] = step->write_slots[s];
+    return count;
+}
+
 static float draw_float(uint64_t *seed, const struct value *value, size_t place)
 {
     static const float ties[] = {-INFINITY, -1, 0, 0, 2, 2, 3, INFINITY};
@@ -207,6 +237,8 @@ const struct batch *batch_make(tenon_arena *arena, const struct graph *graph, ui
         rows[row_set] = make_rows(&draft, row_set);
     batch->step.rows = rows;
     make_page_tables(&draft);
+    if (graph->scenario->keeps_rows)
+        make_row_slots(&draft);
 
     for (uint32_t i = 0; i < graph->value_count; i++) {
         if (graph->values[i].imported)

@@ -20,6 +20,9 @@ const struct batch *batch_make(tenon_arena *arena, const struct graph *graph, ui
 /* Which token of the whole cache, counted page after page, is the one at `index` in the step's sequence `s`. */
 uint64_t batch_token_place(const struct batch *batch, const tenon_state *cache, uint32_t s, uint32_t index);
 
+/* Lists the slots that the step writes for its sequence `s`, and counts them. */
+uint32_t batch_written_slots(const struct batch *batch, uint32_t s, uint32_t slots[MOST_KEPT_ROWS + 1]);
+
 uint64_t value_row_bytes(const struct value *value);
 
 /* The bytes of the value's rows in this step. */

@@ -165,7 +165,7 @@ operand graph_slot(struct graph *graph, const tenon_shape *shape)
         .kind = TENON_STATE_RECURRENT,
         .type = tenon_type_by_id(TENON_TYPE_F32),
         .shape = *shape,
-        .unit_count = SLOT_COUNT,
+        .unit_count = scenario_slots(graph->scenario),
     };
     return slot;
 }

@@ -144,7 +144,10 @@ tenon_status mirror_follow(struct mirror *mirror, const struct batch *batch, str
     TENON_TRY(fetch_plain(mirror, mirror->fresh, fault));
     for (uint32_t s = 0; s < batch->step.sequence_count; s++) {
         if (state->kind == TENON_STATE_RECURRENT) {
-            TENON_TRY(take_entry(mirror, batch->step.write_slots[s], batch->sequences[s], record, fault));
+            uint32_t slots[MOST_KEPT_ROWS + 1];
+            const uint32_t count = batch_written_slots(batch, s, slots);
+            for (uint32_t i = 0; i < count; i++)
+                TENON_TRY(take_entry(mirror, slots[i], batch->sequences[s], record, fault));
             continue;
         }
         for (uint32_t row = rows->starts[s]; row < rows->starts[s + 1]; row++) {

@@ -102,7 +102,10 @@ static void record_reference_state(const struct interpreter *interpreter, uint32
     const tenon_rows *rows = batch->step.rows[TENON_ROWS_TOKENS];
     for (uint32_t s = 0; s < batch->step.sequence_count; s++) {
         if (state->kind == TENON_STATE_RECURRENT) {
-            record_add_state(record, index, batch->sequences[s], units + batch->step.write_slots[s] * floats, floats);
+            uint32_t slots[MOST_KEPT_ROWS + 1];
+            const uint32_t count = batch_written_slots(batch, s, slots);
+            for (uint32_t i = 0; i < count; i++)
+                record_add_state(record, index, batch->sequences[s], units + slots[i] * floats, floats);
             continue;
         }
         for (uint32_t row = rows->starts[s]; row < rows->starts[s + 1]; row++) {

@@ -60,6 +60,17 @@ const struct scenario forked_scenario = {
     .inherited = {0, 75, 64},
 };
 
+const struct scenario guessed_scenario = {
+    .step_count = 3,
+    .steps =
+        {
+            {{5, 1, 70}, {WANT_ALL, WANT_LAST, WANT_LAST}},
+            {{4, 2, 0}, {WANT_ALL, WANT_ALL, WANT_LAST}},
+            {{0, 6, 3}, {WANT_LAST, WANT_ALL, WANT_ALL}},
+        },
+    .keeps_rows = true,
+};
+
 uint32_t scenario_length(const struct scenario *scenario, uint32_t sequence, uint32_t step)
 {
     uint32_t length = scenario->inherited[sequence];
@@ -86,6 +97,11 @@ uint32_t scenario_longest(const struct scenario *scenario)
     for (uint32_t sequence = 0; sequence < SEQUENCE_COUNT; sequence++)
         longest = tenon_max(longest, scenario_length(scenario, sequence, scenario->step_count));
     return (uint32_t)longest;
+}
+
+uint32_t scenario_slots(const struct scenario *scenario)
+{
+    return SEQUENCE_COUNT * (scenario->keeps_rows ? 2 + MOST_KEPT_ROWS : 2);
 }
 
 uint32_t scenario_pages(const struct scenario *scenario, uint32_t page_tokens)

@@ -66,6 +66,10 @@ typedef struct tenon_event {
     const int32_t *top_tokens; /* the likeliest first */
     const float *top_logprobs;
     uint64_t top_count;
+
+    /* So far: the tokens that the model's draft guessed, and how many of them were right. */
+    uint32_t drafted_tokens;
+    uint32_t accepted_tokens;
 } tenon_event;
 
 /* Waits for the next event. The library has no scheduling thread: whichever caller is waiting computes a step for all

@@ -52,6 +52,7 @@ tenon_status tenon_flat_steps_init(tenon_flat_steps *steps, const tenon_segment 
     at->lengths = take_words(&end, sequences);
     at->read_slots = take_words(&end, sequences);
     at->write_slots = take_words(&end, sequences);
+    at->row_slots = take_words(&end, steps->has_slots ? segment->max_rows[TENON_ROWS_TOKENS] : 0);
     for (uint32_t group = 0; group < segment->group_count; group++)
         at->page_tables[group] = take_words(&end, sequences);
     at->pages = take_words(&end, 0);
@@ -98,6 +99,8 @@ uint32_t tenon_flatten_step(const tenon_flat_steps *steps, const tenon_step *ste
     if (steps->has_slots) {
         copy_words(words + at->read_slots, step->read_slots, sequences);
         copy_words(words + at->write_slots, step->write_slots, sequences);
+        for (uint32_t row = 0; row < step->rows[TENON_ROWS_TOKENS]->count; row++)
+            words[at->row_slots + row] = step->row_slots ? step->row_slots[row] : TENON_NOWHERE;
     }
 
     uint32_t end = at->pages;

@@ -23,8 +23,9 @@ typedef struct tenon_step_layout {
         uint32_t ends; /* for a step without spans, each index plus one */
     } rows[TENON_MOST_ROW_SETS];
     uint32_t lengths;
-    uint32_t read_slots; /* these two are filled in only if the segment has recurrent state */
+    uint32_t read_slots; /* these three are filled in only if the segment has recurrent state */
     uint32_t write_slots;
+    uint32_t row_slots; /* one for each token row; for a step without them, all TENON_NOWHERE */
     uint32_t page_tables[TENON_MOST_CACHE_GROUPS]; /* for each sequence, the offset of its table */
     uint32_t pages;                                /* the tables themselves, end to end */
     uint32_t end;                                  /* the size of the largest block */

@@ -26,6 +26,8 @@ struct passage {
     uint32_t row_count;
     const float *before; /* NULL for zeros */
     float *after;
+    const uint32_t *row_slots; /* from its first row on, or NULL */
+    const struct place *state;
 };
 
 static struct passage passage_of(const struct run *run, const struct task *task, const struct place *state,
@@ -39,7 +41,17 @@ static struct passage passage_of(const struct run *run, const struct task *task,
         .row_count = starts[sequence + 1] - starts[sequence],
         .before = read_slot == TENON_NOWHERE ? NULL : (const void *)(state->data + read_slot * slot_bytes),
         .after = (void *)(state->data + run->step->write_slots[sequence] * slot_bytes),
+        .row_slots = run->step->row_slots ? run->step->row_slots + starts[sequence] : NULL,
+        .state = state,
     };
+}
+
+/* Where the state after one of the passage's rows is to be kept, or NULL. */
+static float *slot_after(const struct passage *passage, size_t row)
+{
+    if (!passage->row_slots || passage->row_slots[row] == TENON_NOWHERE)
+        return NULL;
+    return (void *)(passage->state->data + passage->row_slots[row] * passage->state->state->unit_bytes);
 }
 
 static void *room_of(const struct task *task, const struct worker *worker)
@@ -87,6 +99,14 @@ static inline void transpose_taps(float *restrict taps, const float *restrict we
     }
 }
 
+/* Stores the state after the passage's first `row_count` rows. */
+static void remember_rows(const struct conv_strip *strip, size_t row_count, size_t width, float *slot)
+{
+    const size_t channels = place_elements(&strip->task->inputs[CONV_X]);
+    for (size_t kept = 0; kept + 1 < strip->task->inputs[CONV_WEIGHT].width; kept++)
+        memmove(slot + kept * channels + strip->channel, conv_row(strip, row_count + kept), width * sizeof(float));
+}
+
 static void convolve_strip(const struct run *run, struct conv_strip *strip, float *taps)
 {
     const struct task *task = strip->task;
@@ -120,11 +140,11 @@ static void convolve_strip(const struct run *run, struct conv_strip *strip, floa
         });
         if (task->ends_in_silu)
             run->kernels->activate(&(struct activation){.kind = ACTIVATION_SILU}, result, result, NULL, width);
+        float *slot = slot_after(&strip->passage, row);
+        if (slot)
+            remember_rows(strip, row + 1, width, slot);
     }
-
-    for (size_t kept = 0; kept + 1 < tap_count; kept++)
-        memmove(strip->passage.after + kept * channels + strip->channel, conv_row(strip, row_count + kept),
-                width * sizeof(float));
+    remember_rows(strip, row_count, width, strip->passage.after);
 }
 
 static void run_causal_conv(const struct run *run, const struct task *task, const struct worker *worker)
@@ -228,24 +248,35 @@ static void sweep_strips(const struct head *head, size_t first_row, size_t count
     }
 }
 
+/* A sweep ends at a row whose state is kept. */
+static size_t rows_to_sweep(const struct passage *passage, size_t done)
+{
+    const size_t most = tenon_min(passage->row_count - done, SWEPT_TOKENS);
+    size_t count = 1;
+    while (count < most && !slot_after(passage, done + count - 1))
+        count++;
+    return count;
+}
+
 static void sweep_head(struct head *head, const struct passage *passage)
 {
     const size_t depth = head->task->inputs[DELTA_K].width;
     const size_t width = head->task->inputs[DELTA_V].width;
     const size_t cells = depth * width;
-    head->after = passage->after + head->index * cells;
-    head->before =
-        passage->before ? passage->before + head->index * cells : memset(head->after, 0, cells * sizeof(float));
-    if (passage->row_count == 0)
-        memmove(head->after, head->before, cells * sizeof(float));
+    float *last = passage->after + head->index * cells;
+    head->before = passage->before ? passage->before + head->index * cells : memset(last, 0, cells * sizeof(float));
 
     prefetch_bytes(head->before, depth * tenon_min(width, DELTA_STRIP) * sizeof(float));
-    for (size_t done = 0; done < passage->row_count; done += SWEPT_TOKENS) {
-        const size_t count = tenon_min(passage->row_count - done, SWEPT_TOKENS);
+    for (size_t done = 0, count = 0; done < passage->row_count; done += count) {
+        count = rows_to_sweep(passage, done);
+        float *slot = slot_after(passage, done + count - 1);
+        head->after = slot ? slot + head->index * cells : last;
         gather_tokens(head, passage->first_row + done, count);
         sweep_strips(head, passage->first_row + done, count);
         head->before = head->after;
     }
+    if (head->before != last)
+        memcpy(last, head->before, cells * sizeof(float));
 }
 
 static void run_delta_rule(const struct run *run, const struct task *task, const struct worker *worker)

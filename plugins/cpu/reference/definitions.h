@@ -17,9 +17,10 @@ struct row {
     const tenon_node *node;
     const tenon_step *step;
     uint32_t sequence;
-    uint32_t index; /* of its token in the sequence */
-    uint32_t end;   /* of its span */
-    bool is_first;  /* of the sequence's rows in this step */
+    uint32_t number; /* among the step's rows */
+    uint32_t index;  /* of its token in the sequence */
+    uint32_t end;    /* of its span */
+    bool is_first;   /* of the sequence's rows in this step */
     const void *inputs[REFERENCE_MOST_INPUTS];
     void *output;
 };

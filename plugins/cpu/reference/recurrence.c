@@ -1,5 +1,6 @@
 /* Operations with a recurrent state. */
 #include <math.h>
+#include <string.h>
 
 #include "reference/definitions.h"
 
@@ -12,6 +13,14 @@ static float *slot_for(const struct row *row, const struct reference_state *stat
     for (size_t i = 0; row->is_first && i < floats; i++)
         slot[i] = read_slot == TENON_NOWHERE ? 0 : state->units[read_slot * floats + i];
     return slot;
+}
+
+static void keep_row_slot(const struct row *row, const struct reference_state *state, const float *slot)
+{
+    const size_t floats = reference_unit_floats(state->description);
+    const uint32_t *row_slots = row->step->row_slots;
+    if (row_slots && row_slots[row->number] != TENON_NOWHERE)
+        memcpy(state->units + row_slots[row->number] * floats, slot, floats * sizeof *slot);
 }
 
 static bool causal_conv(const struct row *row)
@@ -31,6 +40,7 @@ static bool causal_conv(const struct row *row)
         }
         result[c] = (float)sum;
     }
+    keep_row_slot(row, row->inputs[1], past);
     return true;
 }
 
@@ -67,6 +77,7 @@ static bool delta_rule(const struct row *row)
             o[j] = (float)answer;
         }
     }
+    keep_row_slot(row, row->inputs[5], slot);
     return true;
 }
 

@@ -50,7 +50,7 @@ tenon_status reference_run(const tenon_node *node, const tenon_step *step, const
     const tenon_rows *rows = step->rows[row_set];
     for (uint32_t sequence = 0; sequence < step->sequence_count; sequence++) {
         for (uint32_t at = rows->starts[sequence]; at < rows->starts[sequence + 1]; at++) {
-            struct row row = {node, step, sequence, rows->indices[at], .is_first = at == rows->starts[sequence]};
+            struct row row = {node, step, sequence, at, rows->indices[at], .is_first = at == rows->starts[sequence]};
             row.end = rows->ends ? rows->ends[at] : row.index + 1;
             for (uint32_t i = 0; i < node->input_count; i++)
                 row.inputs[i] = inputs[i] ? (const char *)inputs[i] + row_offset(node->inputs[i], row_set, at) : NULL;

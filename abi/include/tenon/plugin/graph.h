@@ -27,6 +27,12 @@ enum {
     TENON_WEIGHT_F32 = 1 << 1       /* widened at load, as everything but matrices and tables must be */
 };
 
+/* A companion, such as a draft or an image encoder, is built after its model and runs as a pass of its own. */
+enum {
+    TENON_PASS_OWN = 0,
+    TENON_PASS_MODEL = 1 /* for what a companion has to compute along with each of the model's tokens */
+};
+
 /* An operation that the core has never heard of. A backend that knows the name runs it; otherwise it
  * is lowered; otherwise its kernel runs on the host. At least one of the two is needed. */
 typedef struct tenon_op {
@@ -79,13 +85,29 @@ struct tenon_graph_api {
     /* NULL for TENON_NONE. Lives until the build ends. */
     const tenon_operand *(*describe)(const tenon_graph *graph, tenon_value value);
 
-    /* Publishes an F32 result by name, up to 8 of them: "logits", "hidden" (the last hidden state, after the final
+    /* Publishes an F32 result by name, up to 16 of them: "logits", "hidden" (the last hidden state, after the final
      * norm), or one of the plugin's own. A context computes one, and for the wanted rows only, along with every
      * row-wise node that feeds no state. */
     void (*output)(tenon_graph *graph, const char *name, tenon_value value);
 
     /* The next nodes belong to this layer, which is 0 at first and below 4,096. Devices take whole layers. */
     void (*layer)(tenon_graph *graph, uint32_t index);
+
+    /* A further input of this pass, F32 or I32, on one of TENON_ROWS_*. The table that the pass belongs to says which
+     * there are. */
+    tenon_value (*feed)(tenon_graph *graph, const char *name, uint32_t type, const tenon_shape *shape, uint32_t rows);
+
+    /* A model offers a weight, a cache or a value to its companions, which fail if they ask for one that it lacks.
+     * A value can be used only in the pass that made it. */
+    void (*export_value)(tenon_graph *graph, const char *name, tenon_value value);
+    tenon_value (*import_value)(tenon_graph *graph, const char *name);
+
+    /* A companion's next nodes, feeds and states belong to this TENON_PASS_*. All its nodes go with the model's last
+     * layer. States of the model's pass are part of the model's sequences. */
+    void (*pass)(tenon_graph *graph, uint32_t pass);
+
+    /* A companion's own pass takes one sequence of at most so many rows, up to 65,536, whatever the context. */
+    void (*bound_rows)(tenon_graph *graph, uint32_t most_tokens, uint32_t most_outputs);
 };
 
 #endif

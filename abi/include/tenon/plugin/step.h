@@ -42,6 +42,10 @@ typedef struct tenon_step {
      * may read one slot, and none reads a slot that the step writes. */
     const uint32_t *read_slots;
     const uint32_t *write_slots;
+
+    /* NULL, or for each token row: a further slot that receives the state as it is after that row, or TENON_NOWHERE.
+     * No slot is written twice. That is how the rows of wrong guesses are undone. */
+    const uint32_t *row_slots;
 } tenon_step;
 
 #endif
