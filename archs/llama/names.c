@@ -63,5 +63,7 @@ void translate(tenon_source *source)
     mend_text(source);
     if (tenon_is_hugging_face(source))
         translate_hugging_face(source);
+    else
+        tenon_require_whole_rotation(source);
     tenon_gather_experts(source);
 }

@@ -24,5 +24,7 @@ void translate(tenon_source *source)
     tenon_set_text(source, TENON_KEY_DEFAULT_TEMPLATE, TENON_CHATML_TEMPLATE);
     if (tenon_is_hugging_face(source))
         translate_hugging_face(source);
+    else
+        tenon_require_whole_rotation(source);
     tenon_gather_experts(source);
 }

@@ -1,10 +1,6 @@
 #include "engine/runtime.h"
 
-#include <tenon/files.h>
-
 #include "engine/results.h"
-#include "files/inspect.h"
-#include "model/source.h"
 #include "sdk/os/memory.h"
 #include "sdk/sized.h"
 
@@ -91,19 +87,4 @@ tenon_status tenon_runtime_devices(tenon_runtime *runtime, tenon_text **json, te
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
     return conclude(text_from_json(registry_report_devices(runtime->registry), json, &fault), &fault, error);
-}
-
-tenon_status tenon_inspect(tenon_runtime *runtime, const char *path, tenon_text **json, tenon_error **error)
-{
-    if (json)
-        *json = NULL;
-    if (!runtime || !path || !json)
-        return refuse_null(__func__, error);
-    tenon_fault fault = {0};
-    tenon_source *source = NULL;
-    tenon_status status = source_open(&runtime->core, path, &source, &fault);
-    if (status == TENON_OK)
-        status = text_from_json(inspect_source(source), json, &fault);
-    source_close(source);
-    return conclude(status, &fault, error);
 }

@@ -2,10 +2,19 @@
 
 #include <math.h>
 
+#include <tenon/files.h>
+
+#include "engine/architecture.h"
+#include "engine/results.h"
+#include "files/capabilities.h"
 #include "json_report.h"
+#include "model/purpose.h"
 #include "model/source.h"
+#include "sdk/arch/keys.h"
 #include "sdk/checked.h"
 #include "sdk/shape.h"
+#include "sdk/text/keys.h"
+#include "text/tokenizer/tokenizer.h"
 
 #define MOST_ELEMENTS_SHOWN 64
 #define FIRST_ELEMENTS_SHOWN 8
@@ -100,6 +109,14 @@ static json_t *describe_files(const tenon_source *source)
     return files;
 }
 
+static json_t *describe_context(const tenon_source *source)
+{
+    tenon_datum length;
+    const bool is_stated = tenon_get_key(source, ".context_length", 0, &length) ||
+                           tenon_get_key(source, "config.max_position_embeddings", 0, &length);
+    return is_stated && length.kind == TENON_DATUM_INTEGER ? json_integer(length.integer) : json_null();
+}
+
 json_t *inspect_source(tenon_source *source)
 {
     uint64_t parameters = 0;
@@ -108,10 +125,46 @@ json_t *inspect_source(tenon_source *source)
     const char *format = source->api->format(source) == TENON_FORMAT_GGUF ? "gguf" : "safetensors";
 
     json_t *report = report_set(json_object(), "format", json_string(format));
+    report = report_set(report, "kind", json_string(source_purpose(source)));
     report = report_set(report, "architecture", describe_element(source, "general.architecture", 0));
     report = report_set(report, "files", describe_files(source));
     report = report_set(report, "parameters", report_count(parameters));
     report = report_set(report, "bytes", report_count(bytes));
+    report = report_set(report, "context", describe_context(source));
+    report = report_set(report, "template", describe_element(source, TENON_KEY_CHAT_TEMPLATE, 0));
+    report = report_set(report, "capabilities", list_capabilities(source));
     report = report_set(report, "metadata", describe_keys(source));
     return report_set(report, "tensors", tensors);
+}
+
+/* A folder with a broken template, or a model without a plugin, is still worth describing. */
+static tenon_status inspect(tenon_runtime *runtime, tenon_source *source, tenon_text **json, tenon_fault *fault)
+{
+    const tenon_status imported = vocab_import_templates(source, fault);
+    if (imported == TENON_ERR_NO_MEMORY)
+        return imported;
+    if (imported != TENON_OK)
+        tenon_notice(source->core, "the chat template cannot be shown: %s", fault->cause);
+
+    struct arch_choice arch = {0};
+    const tenon_status found = architecture_find(runtime, source, &arch, fault);
+    if (found == TENON_ERR_NO_MEMORY)
+        return found;
+    json_t *plugin = report_string(found == TENON_OK ? arch.plugin : NULL);
+    return text_from_json(report_set(inspect_source(source), "plugin", plugin), json, fault);
+}
+
+tenon_status tenon_inspect(tenon_runtime *runtime, const char *path, tenon_text **json, tenon_error **error)
+{
+    if (json)
+        *json = NULL;
+    if (!runtime || !path || !json)
+        return refuse_null(__func__, error);
+    tenon_fault fault = {0};
+    tenon_source *source = NULL;
+    tenon_status status = source_open(&runtime->core, path, &source, &fault);
+    if (status == TENON_OK)
+        status = inspect(runtime, source, json, &fault);
+    source_close(source);
+    return conclude(status, &fault, error);
 }

@@ -6,6 +6,7 @@
 #include "model/json_file.h"
 #include "model/safetensors.h"
 #include "model/shards.h"
+#include "model/tolerance.h"
 
 #define SINGLE_FILE "model.safetensors"
 #define INDEX_FILE "model.safetensors.index.json"
@@ -48,18 +49,8 @@ static bool stays_inside(const char *name)
            !strstr(name, "/../") && !tenon_ends_with(name, "/..");
 }
 
-static tenon_status read_indexed_shard(struct store *store, const char *tensor, const json_t *file_name,
-                                       tenon_fault *fault)
+static tenon_status read_listed_file(struct store *store, const char *path, tenon_fault *fault)
 {
-    const char *name = json_string_value(file_name);
-    if (!name || strlen(name) != json_string_length(file_name) || !stays_inside(name))
-        return tenon_fail(fault, TENON_ERR_DAMAGED, "do not trust this copy of the model; download it from its maker",
-                          INDEX_FILE " in %s puts the tensor %s in \"%s\", which is no file inside the folder",
-                          store->path, tensor, name ? name : "");
-    const char *path = NULL;
-    TENON_TRY(join(store, name, &path, fault));
-    if (names_find(&store->files, path))
-        return TENON_OK;
     if (tenon_path_kind(path) == TENON_PATH_MISSING)
         return tenon_fail(fault, TENON_ERR_NOT_FOUND, "download every shard into the same folder",
                           "a shard is missing: " INDEX_FILE " lists %s, which does not exist", path);
@@ -72,20 +63,39 @@ static tenon_status read_indexed_shard(struct store *store, const char *tensor, 
     return TENON_OK;
 }
 
+static tenon_status read_indexed_shard(struct store *store, struct names *tried, const char *tensor,
+                                       const json_t *file_name, tenon_fault *fault)
+{
+    const char *name = json_string_value(file_name);
+    if (!name || strlen(name) != json_string_length(file_name) || !stays_inside(name))
+        return tenon_fail(fault, TENON_ERR_DAMAGED, "do not trust this copy of the model; download it from its maker",
+                          INDEX_FILE " in %s puts the tensor %s in \"%s\", which is no file inside the folder",
+                          store->path, tensor, name ? name : "");
+    const char *path = NULL;
+    TENON_TRY(join(store, name, &path, fault));
+    if (names_find(tried, path))
+        return TENON_OK;
+    if (!names_add(tried, &store->arena, path))
+        return tenon_fail_memory(fault, "a path");
+    return shards_tolerate(store, read_listed_file(store, path, fault), fault);
+}
+
 /* Which shard holds a tensor does not matter, so long as one does. */
-static tenon_status read_weight_map(struct store *store, json_t *map, tenon_fault *fault)
+static tenon_status read_weight_map(struct store *store, struct names *tried, json_t *map, tenon_fault *fault)
 {
     if (json_object_size(map) == 0)
         return tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_WHOLE_FOLDER,
                           INDEX_FILE " in %s has no weight_map, or an empty one", store->path);
     for (void *entry = json_object_iter(map); entry; entry = json_object_iter_next(map, entry))
-        TENON_TRY(read_indexed_shard(store, json_object_iter_key(entry), json_object_iter_value(entry), fault));
+        TENON_TRY(read_indexed_shard(store, tried, json_object_iter_key(entry), json_object_iter_value(entry), fault));
     for (void *entry = json_object_iter(map); entry; entry = json_object_iter_next(map, entry)) {
-        if (!store_tensor(store, json_object_iter_key(entry)))
-            return tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_WHOLE_FOLDER,
-                              "the tensor %s is missing from %s, where " INDEX_FILE " in %s puts it",
-                              json_object_iter_key(entry), json_string_value(json_object_iter_value(entry)),
-                              store->path);
+        const char *name = json_object_iter_key(entry);
+        if (store->has_losses || store_tensor(store, name))
+            continue;
+        tenon_fault_set(fault, TENON_ERR_DAMAGED, REMEDY_WHOLE_FOLDER,
+                        "the tensor %s is missing from %s, where " INDEX_FILE " in %s puts it", name,
+                        json_string_value(json_object_iter_value(entry)), store->path);
+        TENON_TRY(source_tolerate(&store->source, (struct finding){"shard", name, 1, fault}));
     }
     return TENON_OK;
 }
@@ -94,7 +104,9 @@ static tenon_status read_indexed_shards(struct store *store, tenon_fault *fault)
 {
     json_t *index = NULL;
     TENON_TRY(json_file_read(store->path, INDEX_FILE, &index, fault));
-    const tenon_status status = read_weight_map(store, json_object_get(index, "weight_map"), fault);
+    struct names tried = {0};
+    const tenon_status status = read_weight_map(store, &tried, json_object_get(index, "weight_map"), fault);
+    names_free(&tried);
     json_decref(index);
     return status;
 }
@@ -105,27 +117,31 @@ static tenon_status read_unindexed(struct store *store, const char *const *names
     int64_t count = 0;
     for (const char *const *name = names; *name; name++)
         count += tenon_ends_with(*name, ".safetensors");
-    const char *only[2] = {NULL, NULL};
-    TENON_TRY(join(store, find_ending(names, ".safetensors"), &only[0], fault));
+    const char *first = NULL;
+    TENON_TRY(join(store, find_ending(names, ".safetensors"), &first, fault));
 
-    const char *const *paths = only;
     struct shard_name shard;
-    const bool is_shard = shard_name_parse(only[0], &shard);
+    const bool is_shard = shard_name_parse(first, &shard);
     if (count > (is_shard ? shard.count : 1))
         return tenon_fail(fault, TENON_ERR_INVALID, "download " INDEX_FILE " too, or remove the files of other models",
                           "%s has several safetensors files, but no " INDEX_FILE " to say which make up the model",
                           store->path);
-    if (is_shard)
-        TENON_TRY(shards_find(&store->arena, &shard, &paths, fault));
-    for (; *paths; paths++)
-        TENON_TRY(safetensors_read(store, *paths, fault));
+    if (!is_shard)
+        return safetensors_read(store, first, fault);
+    const char *const *paths = NULL;
+    TENON_TRY(shards_find(store, &shard, &paths, fault));
+    for (int64_t index = 0; index < shard.count; index++) {
+        if (paths[index])
+            TENON_TRY(shards_tolerate(store, safetensors_read(store, paths[index], fault), fault));
+    }
     return TENON_OK;
 }
 
 static tenon_status read_weights(struct store *store, const char *const *names, tenon_fault *fault)
 {
     if (!is_listed(names, "config.json") && is_listed(names, "adapter_config.json"))
-        return tenon_fail(fault, TENON_ERR_INVALID, "give the model that the adapter was trained on",
+        return tenon_fail(fault, TENON_ERR_INVALID,
+                          "give the model that the adapter was trained on, and this with --lora",
                           "%s is a LoRA adapter (it has adapter_config.json), not a model", store->path);
     if (!is_listed(names, "config.json"))
         return tenon_fail(fault, TENON_ERR_NOT_FOUND, "download config.json from the same place as the weights",
@@ -142,7 +158,7 @@ static tenon_status read_weights(struct store *store, const char *const *names, 
 static tenon_status explain_no_weights(const char *folder, const char *const *names, tenon_fault *fault)
 {
     static const char *const other_formats[] = {".bin", ".pth", ".pt", ".ckpt", ".h5", ".msgpack", ".onnx", ".npz"};
-    static const char *const unfinished[] = {".incomplete", ".part", ".partial", ".crdownload"};
+    static const char *const unfinished[] = {".incomplete", ".part", ".partial", ".crdownload", ".aria2", ".download"};
 
     const char *name = find_ending(names, ".gguf");
     if (name)
@@ -161,6 +177,9 @@ static tenon_status explain_no_weights(const char *folder, const char *const *na
                               "%s has no safetensors weights; %s is in another format, such as a PyTorch pickle",
                               folder, name);
     }
+    if (is_listed(names, "blobs") && is_listed(names, "manifests"))
+        return tenon_fail(fault, TENON_ERR_INVALID, "give a model's name, which `tenon list` shows",
+                          "%s is a store of many models, not a model's folder", folder);
     if (is_listed(names, "snapshots"))
         return tenon_fail(fault, TENON_ERR_INVALID, "give one of the folders in its snapshots/",
                           "%s is a repository in a Hugging Face cache, not a model's folder", folder);

@@ -1,17 +1,20 @@
 #include "model/gguf.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "model/identify.h"
 #include "model/layout.h"
 #include "model/limits.h"
+#include "model/tolerance.h"
 #include "sdk/checked.h"
 #include "sdk/types/blocks.h"
 #include "sdk/types/types.h"
 
 #define MAGIC "GGUF"
 #define DEFAULT_ALIGNMENT 32
+
+/* No real header is this long, and the pages of one that is leave memory behind the reader. */
+#define RELEASE_BYTES (UINT64_C(32) << 20)
 
 /* The fewest bytes that an entry can take: a name of one byte, and its fixed fields. */
 #define LEAST_KEY_BYTES (STRING_PREFIX_BYTES + 1 + 4 + 1)
@@ -22,16 +25,10 @@ struct reader {
     struct stored_file *file;
     tenon_fault *fault;
     uint64_t at;
+    uint64_t released;
     struct names keys;              /* this file's own */
     char name[MOST_NAME_BYTES + 1]; /* of the key or tensor that was reached */
 };
-
-/* Types that other programs know, so that a refusal can name them. */
-static const struct {
-    uint32_t id;
-    const char *name;
-} foreign_types[] = {{5, "Q4_3"},      {9, "Q8_1"},   {15, "Q8_K"},  {31, "Q4_0_4_4"}, {32, "Q4_0_4_8"},
-                     {33, "Q4_0_8_8"}, {34, "TQ1_0"}, {35, "TQ2_0"}, {40, "NVFP4"},    {41, "Q1_0"}};
 
 /* Puts the file and the place in it before the cause. */
 static tenon_status locate(const struct reader *reader, tenon_status code)
@@ -70,6 +67,10 @@ static const uint8_t *here(const struct reader *reader)
 static tenon_status skip(struct reader *reader, uint64_t bytes)
 {
     TENON_TRY(check_left(reader, bytes));
+    if (reader->at - reader->released > RELEASE_BYTES) {
+        tenon_mapping_release(&reader->file->mapping, reader->released, reader->at - reader->released);
+        reader->released = reader->at;
+    }
     reader->at += bytes;
     return TENON_OK;
 }
@@ -112,20 +113,14 @@ static tenon_status read_encoding(struct reader *reader, enum encoding *encoding
     return TENON_OK;
 }
 
-static tenon_status read_strings(struct reader *reader, struct value *value)
+static tenon_status skip_strings(struct reader *reader, uint64_t count)
 {
-    uint32_t *starts = tenon_arena_allocate(&reader->store->arena, value->count + 1, sizeof *starts);
-    if (!starts)
-        return tenon_fail_memory(reader->fault, "a model's keys");
-    const uint64_t first = reader->at;
-    for (uint64_t index = 0; index < value->count; index++) {
+    for (uint64_t index = 0; index < count; index++) {
         uint64_t length = 0;
         TENON_TRY(read_u64(reader, &length));
         TENON_TRY(check_limit(reader, length, MOST_STRING_BYTES, "bytes in a string"));
         TENON_TRY(skip(reader, length));
-        starts[index + 1] = (uint32_t)(reader->at - first);
     }
-    value->string_starts = starts;
     return TENON_OK;
 }
 
@@ -143,7 +138,7 @@ static tenon_status read_value(struct reader *reader, enum encoding encoding, in
     TENON_TRY(check_left(reader, least_bytes));
     value->elements = here(reader);
     if (value->encoding == ENCODING_STRING)
-        return read_strings(reader, value);
+        return skip_strings(reader, value->count);
     if (value->encoding != ENCODING_ARRAY)
         return skip(reader, least_bytes);
     for (; value->count > 0; value->count--) {
@@ -161,9 +156,12 @@ static tenon_status read_key(struct reader *reader)
     struct named *named = names_add(&reader->keys, &store->arena, reader->name);
     if (!value || !named)
         return tenon_fail_memory(reader->fault, "a model's keys");
-    if (named->value)
-        return fail_here(reader, TENON_ERR_DAMAGED, "the key is duplicated");
-    named->value = value;
+    if (named->value) {
+        (void)fail_here(reader, TENON_ERR_DAMAGED, "the key is duplicated");
+        TENON_TRY(source_tolerate(&store->source, (struct finding){"duplicate", NULL, 1, reader->fault}));
+    } else {
+        named->value = value;
+    }
 
     enum encoding encoding = ENCODING_U8;
     TENON_TRY(read_encoding(reader, &encoding));
@@ -171,10 +169,23 @@ static tenon_status read_key(struct reader *reader)
     if (value->encoding == ENCODING_ARRAY)
         tenon_notice(store->source.core, "%s: ignoring the key %s, an array of arrays", reader->file->path,
                      reader->name);
-    if (store_value(store, reader->name))
-        return TENON_OK;
-    TENON_TRY(check_limit(reader, names_count(&store->keys) + 1, MOST_KEYS, "keys in all its shards"));
-    return store_put_value(store, reader->name, value, reader->fault);
+    return TENON_OK;
+}
+
+/* This is what costs memory, so it waits until all the keys are known to be within the limits. */
+static tenon_status keep_keys(struct reader *reader)
+{
+    struct store *store = reader->store;
+    for (uint64_t index = 0; index < names_count(&reader->keys); index++) {
+        const struct named *key = names_at(&reader->keys, index);
+        if (!value_index_strings(&store->arena, key->value))
+            return tenon_fail_memory(reader->fault, "a model's keys");
+        if (store_value(store, key->name))
+            continue;
+        TENON_TRY(check_limit(reader, names_count(&store->keys) + 1, MOST_KEYS, "keys in all its shards"));
+        TENON_TRY(store_put_value(store, key->name, key->value, reader->fault));
+    }
+    return TENON_OK;
 }
 
 /* Leaves `*number` alone if this file lacks the key. */
@@ -189,17 +200,6 @@ static tenon_status read_setting(const struct reader *reader, const char *key, i
                           "%s is damaged: %s must be an integer of at least %" PRId64, reader->file->path, key, least);
     *number = datum.integer;
     return TENON_OK;
-}
-
-static const char *name_unknown_type(tenon_arena *arena, uint32_t id)
-{
-    char name[32];
-    snprintf(name, sizeof name, "id %u", id);
-    for (size_t index = 0; index < TENON_COUNT(foreign_types); index++) {
-        if (foreign_types[index].id == id)
-            snprintf(name, sizeof name, "%s (id %u)", foreign_types[index].name, id);
-    }
-    return tenon_arena_copy(arena, name, strlen(name));
 }
 
 /* Leaves the offset as the file has it, from the start of the data. */
@@ -225,7 +225,7 @@ static tenon_status read_tensor(struct reader *reader, uint64_t alignment, struc
     tensor->name = tenon_arena_copy(arena, reader->name, strlen(reader->name));
     tensor->type = tenon_type_by_id(type_id);
     stored->type_id = type_id;
-    stored->type_name = tensor->type ? tensor->type->name : name_unknown_type(arena, type_id);
+    stored->type_name = tensor->type ? tensor->type->name : identify_type(arena, type_id);
     return tensor->name && stored->type_name ? TENON_OK : tenon_fail_memory(reader->fault, "a model's tensors");
 }
 
@@ -240,6 +240,7 @@ static tenon_status read_tensors(struct reader *reader, uint64_t count)
     for (uint64_t index = 0; index < count; index++)
         TENON_TRY(read_tensor(reader, (uint64_t)alignment, &tensors[index]));
 
+    reader->file->alignment = (uint64_t)alignment;
     const uint64_t data_start = tenon_round_up(reader->at, (uint64_t)alignment);
     for (uint64_t index = 0; index < count; index++)
         tensors[index].offset = tenon_sum(data_start, tensors[index].offset);
@@ -281,6 +282,7 @@ static tenon_status read_header(struct reader *reader, struct gguf_split *split)
     TENON_TRY(check_left(reader, key_count * LEAST_KEY_BYTES + tensor_count * LEAST_TENSOR_BYTES));
     for (uint64_t index = 0; index < key_count; index++)
         TENON_TRY(read_key(reader));
+    TENON_TRY(keep_keys(reader));
 
     *split = (struct gguf_split){-1, -1, -1};
     TENON_TRY(read_setting(reader, "split.no", 0, &split->number));

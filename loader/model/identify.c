@@ -51,9 +51,22 @@ static const struct signature signatures[] = {
     {257, "ustar", "a tar archive", REMEDY_UNPACK},
     {0, "\177ELF", "a program or a library", REMEDY_OTHER_FORMAT},
     {0, "MZqFpD", "a program with a model zipped inside it", "take the GGUF file out of it with unzip"},
+    {0, "HTTP/", "a web server's answer with its headers, as curl -i saves it",
+     "download it again without the headers"},
+    {1, "\x05\x16\x07", "the AppleDouble file in which macOS keeps another file's attributes",
+     "give the file of the same name without ._"},
+    {4, "\x01\x14\x02", "a Windows shortcut", "give the file that it leads to"},
+    {0, "%PDF", "a PDF document", "check the order of the arguments"},
     {0, "\x89PNG", "a PNG image", "check the order of the arguments"},
     {0, "\xFF\xD8\xFF", "a JPEG image", "check the order of the arguments"},
 };
+
+/* Types that other programs know, so that a refusal can name them. */
+static const struct {
+    uint32_t id;
+    const char *name;
+} foreign_types[] = {{5, "Q4_3"},      {9, "Q8_1"},   {15, "Q8_K"},  {31, "Q4_0_4_4"}, {32, "Q4_0_4_8"},
+                     {33, "Q4_0_8_8"}, {34, "TQ1_0"}, {35, "TQ2_0"}, {40, "NVFP4"},    {41, "Q1_0"}};
 
 static bool has_at(const tenon_mapping *file, size_t offset, const char *bytes)
 {
@@ -152,6 +165,14 @@ tenon_status identify_stranger(const char *path, const tenon_mapping *file, cons
     if (is_text(file))
         return fail_text(path, file, wanted, fault);
 
+    /* These two are protocol buffers, which start with the tag of their first field. */
+    if (has_at(file, 0, "\x08") && (has_at(file, 2, "\x12") || has_at(file, 2, "\x3A")))
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, REMEDY_OTHER_FORMAT, "%s is not %s: it is an ONNX model", path,
+                          wanted);
+    if (has_at(file, 0, "\n") && mentions(file, "<unk>"))
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "give the model's folder",
+                          "%s is not %s: it is a SentencePiece tokenizer", path, wanted);
+
     char start[8 * 3 + 1] = "";
     for (size_t index = 0; index < tenon_min(file->bytes, 8); index++)
         snprintf(start + 3 * index, sizeof start - 3 * index, " %02x", file->data[index]);
@@ -160,4 +181,15 @@ tenon_status identify_stranger(const char *path, const tenon_mapping *file, cons
                       "download it again",
                       "%s is not %s, nor in any format that tenon recognises: it starts with the bytes%s", path, wanted,
                       start);
+}
+
+const char *identify_type(tenon_arena *arena, uint32_t id)
+{
+    char name[32];
+    snprintf(name, sizeof name, "id %u", id);
+    for (size_t index = 0; index < TENON_COUNT(foreign_types); index++) {
+        if (foreign_types[index].id == id)
+            snprintf(name, sizeof name, "%s (id %u)", foreign_types[index].name, id);
+    }
+    return tenon_arena_copy(arena, name, strlen(name));
 }

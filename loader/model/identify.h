@@ -16,4 +16,7 @@ tenon_status identify_placeholder(const char *path, const tenon_mapping *file, t
 /* Always fails, and names the format if it can. `wanted` completes "is not": "a GGUF file". */
 tenon_status identify_stranger(const char *path, const tenon_mapping *file, const char *wanted, tenon_fault *fault);
 
+/* What to call a GGUF type id that tenon lacks, in `arena`; NULL if memory is short. */
+const char *identify_type(tenon_arena *arena, uint32_t id);
+
 #endif

@@ -1,9 +1,11 @@
 #include "model/layout.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "model/limits.h"
+#include "model/tolerance.h"
 #include "sdk/checked.h"
 #include "sdk/os/memory.h"
 #include "sdk/shape.h"
@@ -49,32 +51,63 @@ static int compare_extents(const void *first, const void *second)
     return (a->end > b->end) - (a->end < b->end);
 }
 
-static tenon_status check_extents(struct stored_file *file, struct extent *extents, uint64_t count, tenon_fault *fault)
+static tenon_status check_apart(struct store *store, const struct extent *before, const struct extent *after,
+                                tenon_fault *fault)
+{
+    if (before->end <= after->start)
+        return TENON_OK;
+    const char *name = before->stored->tensor.name;
+    tenon_fault_set(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+                    "%s is damaged: the tensors %s (bytes %" PRIu64 " to %" PRIu64 ") and %s (from byte %" PRIu64
+                    ") overlap, so a shape, a type or an offset is wrong",
+                    before->stored->file->path, name, before->start, before->end, after->stored->tensor.name,
+                    after->start);
+    return source_tolerate_loss(&store->source, (struct finding){"layout", name, 1, fault});
+}
+
+static tenon_status check_length(struct store *store, const struct stored_file *file, const struct extent *extents,
+                                 uint64_t count, tenon_fault *fault)
+{
+    const char *first = NULL;
+    uint64_t lost = 0;
+    uint64_t needed = 0;
+    for (uint64_t index = 0; index < count; index++) {
+        needed = tenon_max(needed, extents[index].end);
+        if (extents[index].end > file->mapping.bytes && lost++ == 0)
+            first = extents[index].stored->tensor.name;
+    }
+    if (lost == 0)
+        return TENON_OK;
+    char what[MOST_NAME_BYTES + 96];
+    snprintf(what, sizeof what, "before its last tensor does: %" PRIu64 " of %" PRIu64 " are cut off, from %s on", lost,
+             count, first);
+    layout_fail_short(file, needed, what, fault);
+    return source_tolerate_loss(&store->source, (struct finding){"truncated", first, lost, fault});
+}
+
+static tenon_status check_extents(struct store *store, struct stored_file *file, struct extent *extents, uint64_t count,
+                                  tenon_fault *fault)
 {
     qsort(extents, count, sizeof *extents, compare_extents);
-    for (uint64_t index = 1; index < count; index++) {
-        const struct extent *before = &extents[index - 1];
-        if (before->end > extents[index].start)
-            return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
-                              "%s is damaged: the tensors %s (bytes %" PRIu64 " to %" PRIu64
-                              ") and %s (from byte %" PRIu64 ") overlap, so a shape, a type or an offset is wrong",
-                              file->path, before->stored->tensor.name, before->start, before->end,
-                              extents[index].stored->tensor.name, extents[index].start);
-    }
-    if (count > 0 && extents[count - 1].end > file->mapping.bytes)
-        return layout_fail_short(file, extents[count - 1].end, "before its last tensor does", fault);
+    for (uint64_t index = 1; index < count; index++)
+        TENON_TRY(check_apart(store, &extents[index - 1], &extents[index], fault));
+    TENON_TRY(check_length(store, file, extents, count, fault));
 
+    /* A tensor that was tolerated, though it runs into the next or beyond the end, gets no bytes. */
     for (uint64_t index = 0; index < count; index++) {
         struct stored_tensor *stored = extents[index].stored;
+        const uint64_t next = tenon_min(index + 1 < count ? extents[index + 1].start : UINT64_MAX, file->mapping.bytes);
+        if (extents[index].end > next)
+            continue;
         stored->tensor.data = file->mapping.data + stored->offset;
-        stored->room = (index + 1 < count ? extents[index + 1].start : file->mapping.bytes) - stored->offset;
+        stored->room = next - stored->offset;
         file->tensors[file->tensor_count++] = stored;
     }
     return TENON_OK;
 }
 
-static tenon_status place_tensors(struct stored_file *file, struct stored_tensor *tensors, uint64_t count,
-                                  tenon_fault *fault)
+static tenon_status place_tensors(struct store *store, struct stored_file *file, struct stored_tensor *tensors,
+                                  uint64_t count, tenon_fault *fault)
 {
     struct extent *extents = tenon_allocate(count, sizeof *extents);
     if (!extents)
@@ -83,7 +116,7 @@ static tenon_status place_tensors(struct stored_file *file, struct stored_tensor
     for (uint64_t index = 0; index < count && status == TENON_OK; index++)
         status = measure_extent(&tensors[index], &extents[index], fault);
     if (status == TENON_OK)
-        status = check_extents(file, extents, count, fault);
+        status = check_extents(store, file, extents, count, fault);
     tenon_free(extents);
     return status;
 }
@@ -98,10 +131,12 @@ tenon_status layout_add_tensors(struct store *store, struct stored_file *file, s
     for (uint64_t index = 0; index < count; index++) {
         struct stored_tensor *stored = &tensors[index];
         const struct stored_tensor *earlier = store_tensor(store, stored->tensor.name);
-        if (earlier)
-            return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
-                              "the tensor %s is duplicated: it is in %s, and again in %s", stored->tensor.name,
-                              earlier->file->path, earlier->file == file ? "the same file" : file->path);
+        if (earlier) {
+            tenon_fault_set(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+                            "the tensor %s is duplicated: it is in %s, and again in %s", stored->tensor.name,
+                            earlier->file->path, earlier->file == file ? "the same file" : file->path);
+            TENON_TRY(source_tolerate(&store->source, (struct finding){"duplicate", stored->tensor.name, 1, fault}));
+        }
         stored->tensor.size = sizeof stored->tensor;
         stored->file = file;
         TENON_TRY(store_put_tensor(store, stored, fault));
@@ -110,5 +145,5 @@ tenon_status layout_add_tensors(struct store *store, struct stored_file *file, s
     file->tensor_count = 0;
     if (!file->tensors)
         return tenon_fail_memory(fault, "a model's tensors");
-    return place_tensors(file, tensors, count, fault);
+    return place_tensors(store, file, tensors, count, fault);
 }

@@ -7,6 +7,7 @@
 
 #include "model/gguf.h"
 #include "model/limits.h"
+#include "model/tolerance.h"
 
 #define DIGITS "0123456789"
 #define SEPARATOR "-of-"
@@ -50,20 +51,30 @@ static const char *shard_path(tenon_arena *arena, const struct shard_name *name,
     return path;
 }
 
-tenon_status shards_find(tenon_arena *arena, const struct shard_name *name, const char *const **paths,
+tenon_status shards_tolerate(struct store *store, tenon_status status, const tenon_fault *fault)
+{
+    return status == TENON_OK ? status
+                              : source_tolerate_loss(&store->source, (struct finding){"shard", NULL, 1, fault});
+}
+
+tenon_status shards_find(struct store *store, const struct shard_name *name, const char *const **paths,
                          tenon_fault *fault)
 {
-    const char **found = tenon_arena_allocate(arena, (uint64_t)name->count + 1, sizeof *found);
+    tenon_arena *arena = &store->arena;
+    const char **found = tenon_arena_allocate(arena, (uint64_t)name->count, sizeof *found);
     if (!found)
         return tenon_fail_memory(fault, "the paths of shards");
     for (int64_t index = 0; index < name->count; index++) {
         found[index] = shard_path(arena, name, index + 1);
         if (!found[index])
             return tenon_fail_memory(fault, "the paths of shards");
-        if (tenon_path_kind(found[index]) == TENON_PATH_MISSING)
-            return tenon_fail(fault, TENON_ERR_NOT_FOUND, "download every shard into the same folder",
-                              "shard %" PRId64 " of %" PRId64 " is missing: %s does not exist", index + 1, name->count,
-                              found[index]);
+        if (tenon_path_kind(found[index]) != TENON_PATH_MISSING)
+            continue;
+        tenon_fault_set(fault, TENON_ERR_NOT_FOUND, "download every shard into the same folder",
+                        "shard %" PRId64 " of %" PRId64 " is missing: %s does not exist", index + 1, name->count,
+                        found[index]);
+        TENON_TRY(shards_tolerate(store, fault->code, fault));
+        found[index] = NULL;
     }
     *paths = found;
     return TENON_OK;
@@ -100,7 +111,8 @@ static tenon_status find_name(struct store *store, const struct gguf_split *spli
     TENON_TRY(tenon_path_resolve(&store->arena, store->path, &target, fault));
     if (shard_name_parse(target, name) && name->count == split->count)
         return TENON_OK;
-    return tenon_fail(fault, TENON_ERR_NOT_FOUND, "put all the shards in one folder, under their published names",
+    return tenon_fail(fault, TENON_ERR_NOT_FOUND,
+                      "put all the shards in one folder, under their published names; they cannot be joined with cat",
                       "%s is shard %" PRIu64 " of %" PRId64 ", and the others cannot be found because its name is not "
                       "like NAME-%05" PRIu64 "-of-%05" PRId64 ".gguf",
                       store->path, (uint64_t)split->number + 1, split->count, (uint64_t)split->number + 1,
@@ -110,7 +122,12 @@ static tenon_status find_name(struct store *store, const struct gguf_split *spli
 tenon_status shards_read_gguf(struct store *store, tenon_fault *fault)
 {
     struct gguf_split split;
-    TENON_TRY(gguf_read(store, store->path, &split, fault));
+    struct shard_name name;
+    if (gguf_read(store, store->path, &split, fault) != TENON_OK) {
+        if (shard_name_parse(store->path, &name) && name.count > 1)
+            tenon_fault_locate(fault, "shard %" PRId64 " of %" PRId64, name.number, name.count);
+        return fault->code;
+    }
 
     /* A file that was merged from shards may still have their keys. */
     const bool is_whole = split.number <= 0 && split.tensor_total == (int64_t)names_count(&store->tensors);
@@ -119,13 +136,14 @@ tenon_status shards_read_gguf(struct store *store, tenon_fault *fault)
 
     /* Starting again puts the keys and tensors in one order, whichever shard was named. */
     store_clear(store);
-    struct shard_name name;
     const char *const *paths = NULL;
     TENON_TRY(find_name(store, &split, &name, fault));
-    TENON_TRY(shards_find(&store->arena, &name, &paths, fault));
-    for (int64_t index = 0; index < name.count; index++)
-        TENON_TRY(read_shard(store, paths[index], index, &split, fault));
-    if (split.tensor_total >= 0 && split.tensor_total != (int64_t)names_count(&store->tensors))
+    TENON_TRY(shards_find(store, &name, &paths, fault));
+    for (int64_t index = 0; index < name.count; index++) {
+        if (paths[index])
+            TENON_TRY(shards_tolerate(store, read_shard(store, paths[index], index, &split, fault), fault));
+    }
+    if (!store->has_losses && split.tensor_total >= 0 && split.tensor_total != (int64_t)names_count(&store->tensors))
         return tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_SAME_UPLOAD,
                           "the shards of %s hold %" PRIu64 " tensors, but split.tensors.count is %" PRId64, store->path,
                           names_count(&store->tensors), split.tensor_total);

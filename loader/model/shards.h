@@ -15,8 +15,11 @@ struct shard_name {
 /* False unless the last part of `path` holds -NUMBER-of-COUNT. Keeps `path`. */
 bool shard_name_parse(const char *path, struct shard_name *name);
 
-/* The paths of all the shards, in `arena`. Refuses if one is missing. */
-tenon_status shards_find(tenon_arena *arena, const struct shard_name *name, const char *const **paths,
+/* Passes on what became of reading a shard, unless the store tolerates faults. */
+tenon_status shards_tolerate(struct store *store, tenon_status status, const tenon_fault *fault);
+
+/* The paths of all the shards, in the store's arena. One that is missing is refused, or tolerated and NULL. */
+tenon_status shards_find(struct store *store, const struct shard_name *name, const char *const **paths,
                          tenon_fault *fault);
 
 /* Reads the GGUF file at the store's path, and the other shards if it is one. */

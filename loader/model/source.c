@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "model/folder.h"
+#include "model/origins.h"
 #include "model/shards.h"
 #include "model/source_api.h"
 #include "model/store.h"
+#include "model/tolerance.h"
 #include "sdk/os/memory.h"
 
 tenon_status source_create(const tenon_core *core, uint32_t format, tenon_source **source, tenon_fault *fault)
@@ -38,10 +40,26 @@ static tenon_status find_folder(struct store *store, const char *path, bool *is_
         const char *slash = strrchr(path, '/');
         TENON_TRY(keep_path(store, slash ? path : ".", slash && slash > path ? (size_t)(slash - path) : 1, fault));
         TENON_TRY(folder_holds(store, "config.json", is_folder, fault));
+        if (!*is_folder)
+            TENON_TRY(folder_holds(store, "adapter_config.json", is_folder, fault));
         if (*is_folder)
             return TENON_OK;
     }
     return keep_path(store, path, strlen(path), fault);
+}
+
+/* Or the user would get other weights than those that they named. */
+static tenon_status check_named_file(const struct store *store, const char *path, tenon_fault *fault)
+{
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const struct named *first = names_at(&store->files, 0);
+    for (uint64_t index = 0; index < names_count(&store->files); index++) {
+        if (strcmp(strrchr(names_at(&store->files, index)->name, '/') + 1, name) == 0)
+            return TENON_OK;
+    }
+    return tenon_fail(
+        fault, TENON_ERR_INVALID, "give the folder, or put this file and a config.json in a folder of their own",
+        "%s is no part of the model in its folder, whose weights are in %s", path, first ? first->name : "other files");
 }
 
 static tenon_status read_files(struct store *store, const char *path, tenon_fault *fault)
@@ -49,16 +67,26 @@ static tenon_status read_files(struct store *store, const char *path, tenon_faul
     bool is_folder = false;
     TENON_TRY(find_folder(store, path, &is_folder, fault));
     store->format = is_folder ? TENON_FORMAT_SAFETENSORS : TENON_FORMAT_GGUF;
-    return is_folder ? folder_read(store, fault) : shards_read_gguf(store, fault);
+    if (!is_folder)
+        return shards_read_gguf(store, fault);
+    TENON_TRY(folder_read(store, fault));
+    return strcmp(store->path, path) == 0 ? TENON_OK : check_named_file(store, path, fault);
 }
 
 tenon_status source_open(const tenon_core *core, const char *path, tenon_source **source, tenon_fault *fault)
+{
+    return source_open_tolerantly(core, path, NULL, source, fault);
+}
+
+tenon_status source_open_tolerantly(const tenon_core *core, const char *path, const struct tolerance *tolerance,
+                                    tenon_source **source, tenon_fault *fault)
 {
     *source = NULL;
     if (!path || !path[0])
         return tenon_fail(fault, TENON_ERR_INVALID, "name a GGUF file or a safetensors folder",
                           "the model's path is empty");
     TENON_TRY(source_create(core, 0, source, fault));
+    store_of(*source)->tolerance = tolerance;
     const tenon_status status = read_files(store_of(*source), path, fault);
     if (status != TENON_OK) {
         source_close(*source);
@@ -84,8 +112,10 @@ const char *source_path(const tenon_source *source)
 tenon_status source_check(const tenon_source *source, tenon_fault *fault)
 {
     const tenon_fault *failure = &store_of(source)->failure;
-    if (failure->code != TENON_OK)
-        *fault = *failure;
+    if (failure->code == TENON_OK)
+        return TENON_OK;
+    *fault = *failure;
+    origin_explain(source, fault);
     return failure->code;
 }
 
@@ -111,41 +141,6 @@ bool source_open_reader(const tenon_source *source, const void *address, tenon_r
 {
     const struct stored_file *file = store_file_holding(store_of(source), address, offset);
     return file && tenon_reader_open(reader, file->path, &file->mapping);
-}
-
-static bool key_says(const struct store *store, const char *key, const char *text)
-{
-    tenon_datum datum;
-    return value_element(store_value(store, key), 0, &datum) && datum.kind == TENON_DATUM_TEXT &&
-           datum.text_len == strlen(text) && memcmp(datum.text, text, datum.text_len) == 0;
-}
-
-tenon_status source_require_model(const tenon_source *source, tenon_fault *fault)
-{
-    const struct store *store = store_of(source);
-    const char *path = source_path(source);
-    if (key_says(store, "general.type", "adapter") || store_value(store, "adapter.type"))
-        return tenon_fail(fault, TENON_ERR_INVALID, "give the model that the adapter was trained on",
-                          "%s is a LoRA adapter, not a model", path);
-    if (key_says(store, "general.type", "mmproj") || key_says(store, "general.type", "projector") ||
-        key_says(store, "general.architecture", "clip"))
-        return tenon_fail(fault, TENON_ERR_INVALID, "give the language model that it was published with",
-                          "%s is a projector (mmproj) for images or sound, not a language model", path);
-    if (key_says(store, "general.type", "imatrix"))
-        return tenon_fail(fault, TENON_ERR_INVALID, "give the model that it was measured on",
-                          "%s is an importance matrix for quantising, not a model", path);
-    if (names_count(&store->tensors) == 0 && store->format == TENON_FORMAT_SAFETENSORS && store->path)
-        return folder_explain_no_weights(path, fault);
-    if (names_count(&store->tensors) == 0)
-        return tenon_fail(fault, TENON_ERR_INVALID, "give the model itself; a vocabulary serves only to tokenize",
-                          "%s has no tensors: it holds only a vocabulary or other metadata", path);
-
-    tenon_datum name;
-    if (!value_element(store_value(store, "general.architecture"), 0, &name) || name.text_len == 0)
-        return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
-                          "%s names no architecture: %s is missing or is not text", path,
-                          store->format == TENON_FORMAT_GGUF ? "general.architecture" : "model_type in config.json");
-    return TENON_OK;
 }
 
 const char *source_file_at(const tenon_source *source, uint64_t index)

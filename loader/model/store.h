@@ -16,6 +16,7 @@ struct stored_file {
     tenon_mapping mapping;
     struct stored_tensor **tensors; /* as the file lists them, in the order of their offsets */
     uint64_t tensor_count;
+    uint64_t alignment; /* of the tensors, in a GGUF file; else 0 */
 };
 
 /* A tensor as a file lists it, or as a plugin defined it. */
@@ -42,7 +43,9 @@ struct store {
     struct names tensors; /* struct stored_tensor, or NULL once removed */
     struct stored_type *types;
     tenon_fault failure;
-    _Atomic uint64_t digest; /* 0 until somebody has asked */
+    _Atomic uint64_t digest;           /* 0 until somebody has asked */
+    const struct tolerance *tolerance; /* NULL unless the source is being checked */
+    bool has_losses;
     bool allows_zeros;
     bool blanks_are_judged;
     bool zeros_were_mentioned;

@@ -117,3 +117,16 @@ struct value *value_copy(tenon_arena *arena, const tenon_datum *elements, uint64
     *value = (struct value){.encoding = ENCODING_DATUM, .is_array = count != 1, .count = count, .elements = copies};
     return value;
 }
+
+bool value_index_strings(tenon_arena *arena, struct value *value)
+{
+    if (value->encoding != ENCODING_STRING)
+        return true;
+    uint32_t *starts = tenon_arena_allocate(arena, value->count + 1, sizeof *starts);
+    for (uint64_t index = 0; starts && index < value->count; index++) {
+        const uint64_t length = tenon_u64_at((const uint8_t *)value->elements + starts[index]);
+        starts[index + 1] = (uint32_t)(starts[index] + STRING_PREFIX_BYTES + length);
+    }
+    value->string_starts = starts;
+    return starts != NULL;
+}

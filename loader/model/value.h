@@ -43,6 +43,10 @@ uint64_t encoding_bytes(enum encoding encoding);
 /* False if there is no such element. Accepts a NULL `value`. */
 bool value_element(const struct value *value, uint64_t index, tenon_datum *datum);
 
+/* Gives strings that lie in a file, and whose lengths are known to be sound, their `string_starts`. Does nothing to
+ * other values. False if memory is short. */
+bool value_index_strings(tenon_arena *arena, struct value *value);
+
 /* A copy of elements of one known kind, with their texts. NULL if memory is short. */
 struct value *value_copy(tenon_arena *arena, const tenon_datum *elements, uint64_t count);
 

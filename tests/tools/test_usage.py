@@ -7,7 +7,7 @@ import pytest
 from command import BUILD, LLAMA, MODELS, QWEN3, ROOT, output, refusal, report, tenon
 
 COMMANDS = [
-    *("run", "embed", "pull", "show", "plugins", "devices", "plan"),
+    *("run", "embed", "pull", "show", "check", "plugins", "devices", "plan"),
     *("tokenize", "template", "logits", "perplexity", "bench"),
 ]
 

@@ -29,6 +29,8 @@ static const struct command commands[] = {
      "Brings the Hugging Face cache up to date, and verifies what is already there.\n"
      "Reads HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN and the proxy variables."},
     {"show", SHOW, command_show, " MODEL", "Describe a model's files", "Reads headers only, and needs no plugin."},
+    {"check", CHECK, command_check, " MODEL", "List every fault in a model's files",
+     "Reads every byte. The exit status is 0 only if there is no fault, and then the model loads."},
     {"plugins", PLUGINS, command_plugins, "", "List the plugins, and why any is unusable",
      "TENON_PLUGIN_PATH adds folders to the search."},
     {"devices", DEVICES, command_devices, "", "List the devices, the best first", "--device takes these names."},

@@ -1,6 +1,6 @@
 #include "cli/option_table.h"
 
-#define REPORTS (SHOW | PLUGINS | DEVICES | PLAN | EMBED | TOKENIZE | PERPLEXITY | BENCH)
+#define REPORTS (SHOW | CHECK | PLUGINS | DEVICES | PLAN | EMBED | TOKENIZE | PERPLEXITY | BENCH)
 #define MOST_TOKENS (1 << 30)
 
 #define FIELD(name) .field = offsetof(struct options, name)
@@ -67,6 +67,7 @@ const struct option option_table[] = {
     {EMBED, FLAG, {"--truncate"}, NULL, "cut the end off an input that is too long", FIELD(truncate)},
 
     {SHOW, FLAG, {"--tensors"}, NULL, "list every tensor", FIELD(tensors)},
+    {SHOW, FLAG, {"--template"}, NULL, "print the chat template alone", FIELD(template_only)},
 
     {TOKENIZE, TEXT, {"-p", "--prompt"}, "TEXT", "the text", FIELD(prompt)},
     {TOKENIZE | PERPLEXITY, TEXT, {"-f", "--file"}, "FILE", "read the text from FILE", FIELD(file)},
@@ -113,6 +114,8 @@ const struct option option_table[] = {
     {LOADING, TEXT, {"--kv-type"}, "TYPE", "the cache's type: f16 (default), f32, q8_0 or q4_0", FIELD(kv_type)},
     {LOADING, TEXT, {"-ctk", "--cache-type-k"}, "TYPE", "the same as --kv-type", FIELD(key_type)},
     {LOADING, TEXT, {"-ctv", "--cache-type-v"}, "TYPE", "the same as --kv-type", FIELD(value_type)},
+    {LOADING | CHECK, FLAG, {"--allow-zeros"}, NULL, "never take zeros in the weights for an unfinished download",
+     FIELD(allow_zeros)},
     {REPORTS, FLAG, {"--json"}, NULL, "report as JSON", FIELD(json)},
     {WITH_MODEL | PLUGINS | DEVICES, FLAG, {"-h", "--help"}, NULL, "show this help", FIELD(help)},
     {0},

@@ -5,7 +5,7 @@
 #include "cli/options.h"
 
 #define LOADING (RUN | PLAN | EMBED | LOGITS | PERPLEXITY | BENCH)
-#define WITH_MODEL (LOADING | PULL | SHOW | TOKENIZE | TEMPLATE)
+#define WITH_MODEL (LOADING | PULL | SHOW | CHECK | TOKENIZE | TEMPLATE)
 #define MOST_SPELLINGS 4
 
 /* TEXTS may be repeated. LAYERS is an integer, "all" or "auto". */

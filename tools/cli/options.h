@@ -18,7 +18,8 @@ enum command_bit {
     PERPLEXITY = 1 << 8,
     BENCH = 1 << 9,
     PLAN = 1 << 10,
-    EMBED = 1 << 11
+    EMBED = 1 << 11,
+    CHECK = 1 << 12,
 };
 
 struct integer {
@@ -108,6 +109,8 @@ struct options {
     bool truncate;
     bool unnormalized;
     bool tensors;
+    bool template_only;
+    bool allow_zeros;
     bool bos;
     bool special;
     bool profile;

@@ -87,6 +87,7 @@ bool read_placement(const struct options *options, tenon_model_options *model, s
         .size = sizeof *model,
         .threads = options->threads.value > 0 ? (uint32_t)options->threads.value : 0,
         .device = options->device,
+        .allow_zeros = options->allow_zeros,
         .device_layers = layer_count(options->gpu_layers),
         .host_expert_layers = layer_count(options->host_expert_layers),
     };

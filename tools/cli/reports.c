@@ -102,11 +102,35 @@ static const char *describe_parameters(struct pool *pool, uint64_t count)
     return pool_format(pool, "%zu", (size_t)count);
 }
 
+static const char *join(struct pool *pool, const json_t *names)
+{
+    const char *joined = "";
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        joined = pool_format(pool, "%s%s%s", joined, i ? ", " : "", name ? name : "");
+    }
+    return joined;
+}
+
+static void print_template(struct job *job, const json_t *model)
+{
+    const json_t *text = json_object_get(model, "template");
+    if (json_string_length(text) > 0)
+        print_result((struct text){json_string_value(text), json_string_length(text)});
+    else
+        print_notice("%s has no chat template", job->options.model);
+}
+
 static void print_model(struct job *job, const json_t *model)
 {
     struct pool *pool = &job->pool;
-    print_line(pool, "Architecture  %s", string_field(model, "architecture"));
-    print_line(pool, "Format        %s", string_field(model, "format"));
+    const char *plugin = string_field(model, "plugin");
+    print_line(pool, "Architecture  %s (%s%s)", string_field(model, "architecture"), *plugin ? "plugin: " : "no plugin",
+               plugin);
+    print_line(pool, "Format        %s %s", string_field(model, "format"), string_field(model, "kind"));
+    print_line(pool, "Capabilities  %s", join(pool, json_object_get(model, "capabilities")));
+    if (count_field(model, "context") > 0)
+        print_line(pool, "Context       %zu tokens", (size_t)count_field(model, "context"));
     print_line(pool, "Parameters    %s", describe_parameters(pool, count_field(model, "parameters")));
     print_line(pool, "Size          %s", describe_size(count_field(model, "bytes")).text);
     const json_t *files = json_object_get(model, "files");
@@ -121,16 +145,11 @@ static void print_model(struct job *job, const json_t *model)
         print_types(pool, tensors);
     if (job->options.tensors)
         print_tensors(pool, tensors);
-}
-
-static const char *join(struct pool *pool, const json_t *names)
-{
-    const char *joined = "";
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        joined = pool_format(pool, "%s%s%s", joined, i ? ", " : "", name ? name : "");
+    if (*string_field(model, "template")) {
+        puts("\nTemplate");
+        print_escaped(stdout, text_of(string_field(model, "template")), false);
+        putchar('\n');
     }
-    return joined;
 }
 
 static void print_plugins(struct job *job, const json_t *report)
@@ -197,7 +216,7 @@ bool command_show(struct job *job)
     tenon_text *text = NULL;
     const char *path = job_model_path(job, HUB_PREFER_CACHE);
     return path && job_open_runtime(job) && job_check(job, tenon_inspect(job->runtime, path, &text, &job->error)) &&
-           present(job, text, print_model);
+           present(job, text, job->options.template_only ? print_template : print_model);
 }
 
 bool command_plugins(struct job *job)

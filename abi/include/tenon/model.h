@@ -49,7 +49,8 @@ typedef struct tenon_model_options {
 
     const tenon_adapter *adapters; /* computed beside the weights, for every context of the model */
     uint32_t adapter_count;
-    uint32_t reserved;
+
+    uint32_t allow_zeros; /* 1: zeros in the weights are never taken for a region that was not written */
 } tenon_model_options;
 
 /* Opens a GGUF file (any shard of a split one) or a Hugging Face safetensors folder, from headers

@@ -1,6 +1,7 @@
 #include "sdk/arch/hugging_face.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "sdk/arch/keys.h"
 #include "sdk/arch/recipes.h"
@@ -24,6 +25,9 @@ static const tenon_rename usual_keys[] = {
     {"config.moe_intermediate_size", ".expert_feed_forward_length"},
     {"config.tie_word_embeddings", ".tied_output"},
 };
+
+/* What torch.compile, a distributed trainer and a value head put around a model, for a checkpoint that is saved so. */
+static const tenon_rename wrappers[] = {{"module.*", "*"}, {"_orig_mod.*", "*"}, {"pretrained_model.*", "*"}};
 
 static const tenon_rename prefixes[] = {
     {"model.language_model.layers.*", "blk.*"},
@@ -101,13 +105,32 @@ static void excuse_missing_output(tenon_source *source)
         tenon_notice(source->core, "the model was saved without lm_head: it can embed, but its logits mean nothing");
 }
 
+/* Of two tensors that share their memory, safetensors' save_model() keeps the first by the alphabet. */
+static void excuse_missing_embedding(tenon_source *source)
+{
+    if (!tenon_find_tensor(source, "token_embd.weight") && tenon_flag_key(source, ".tied_output", false))
+        tenon_rename_tensors(source, &(tenon_rename){"output.weight", "token_embd.weight"}, 1);
+}
+
+const char *tenon_config_name(const char *key)
+{
+    for (size_t i = 0; i < TENON_COUNT(usual_keys); i++) {
+        if (strcmp(usual_keys[i].to, key) == 0)
+            return usual_keys[i].from + strlen("config.");
+    }
+    return NULL;
+}
+
 void tenon_translate_tensors(tenon_source *source, const tenon_rename *rules, size_t rule_count)
 {
+    for (size_t layer = 0; layer < TENON_COUNT(wrappers); layer++)
+        tenon_rename_tensors(source, wrappers, TENON_COUNT(wrappers));
     excuse_missing_output(source);
     tenon_rename_tensors(source, prefixes, TENON_COUNT(prefixes));
     if (rule_count > 0)
         tenon_rename_tensors(source, rules, rule_count);
     tenon_rename_tensors(source, usual_tensors, TENON_COUNT(usual_tensors));
+    excuse_missing_embedding(source);
 }
 
 void tenon_translate_layer_types(tenon_source *source, const char *key, const char *type)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sdk/arch/hugging_face.h"
 #include "sdk/checked.h"
 
 #define MOST_SIZE (UINT32_C(1) << 24)
@@ -80,6 +81,17 @@ bool tenon_key_is(const tenon_source *source, const char *key, const char *text)
     return tenon_element_is(source, key, 0, text);
 }
 
+/* For messages: a folder's owner knows the key by another name. */
+static struct full_key describe(const tenon_source *source, const char *key)
+{
+    struct full_key full = resolve(source, key);
+    const char *in_config = tenon_is_hugging_face(source) ? tenon_config_name(key) : NULL;
+    const size_t length = strlen(full.text);
+    if (in_config)
+        snprintf(full.text + length, sizeof full.text - length, " (%s in config.json)", in_config);
+    return full;
+}
+
 /* False if the fallback applies, or after a failure. */
 static bool get_number(tenon_source *source, const char *key, uint64_t index, bool required, double *number)
 {
@@ -88,17 +100,17 @@ static bool get_number(tenon_source *source, const char *key, uint64_t index, bo
     if (count == 0) {
         if (required)
             tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is missing",
-                         resolve(source, key).text);
+                         describe(source, key).text);
         return false;
     }
     if (!tenon_get_key(source, key, index, &datum)) {
         tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s has %u values, but needs at least %u",
-                     resolve(source, key).text, (uint32_t)count, (uint32_t)index + 1);
+                     describe(source, key).text, (uint32_t)count, (uint32_t)index + 1);
         return false;
     }
     if (datum.kind == TENON_DATUM_TEXT) {
         tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is text, but must be a number",
-                     resolve(source, key).text);
+                     describe(source, key).text);
         return false;
     }
     *number = datum.kind == TENON_DATUM_REAL ? datum.real : (double)datum.integer;
@@ -115,10 +127,10 @@ static uint32_t read_whole(tenon_source *source, const char *key, uint64_t index
         return (uint32_t)number;
     if (number == floor(number))
         tenon_refuse(source, number > most ? TENON_ERR_LIMIT : TENON_ERR_DAMAGED, METADATA_REMEDY,
-                     "the key %s is %.0f, but must be from %u to %u", resolve(source, key).text, number, least, most);
+                     "the key %s is %.0f, but must be from %u to %u", describe(source, key).text, number, least, most);
     else
         tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is not a whole number",
-                     resolve(source, key).text);
+                     describe(source, key).text);
     return least;
 }
 
@@ -152,15 +164,32 @@ uint32_t tenon_block_count(tenon_source *source, uint32_t fallback)
     return read_whole(source, ".block_count", 0, 1, TENON_MOST_LAYERS, fallback);
 }
 
+/* Some tools repeat a setting for each layer. */
+static bool is_uniform(const tenon_source *source, const char *key)
+{
+    const struct full_key full = resolve(source, key);
+    tenon_datum first;
+    tenon_datum other;
+    source->api->get_key(source, full.text, 0, &first);
+    for (uint64_t index = 1; source->api->get_key(source, full.text, index, &other); index++) {
+        if (other.real != first.real)
+            return false;
+    }
+    return true;
+}
+
 float tenon_real_key(tenon_source *source, const char *key, float fallback)
 {
     double number = 0;
     if (!get_number(source, key, 0, isnan(fallback), &number))
         return isnan(fallback) ? 1 : fallback;
+    if (!is_uniform(source, key))
+        tenon_refuse(source, TENON_ERR_UNSUPPORTED, "this variant needs its own architecture plugin",
+                     "the key %s has different values, but must have one", describe(source, key).text);
     if (number >= 0 && number <= FLT_MAX)
         return (float)number;
     tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is negative, infinite or NaN",
-                 resolve(source, key).text);
+                 describe(source, key).text);
     return 1;
 }
 

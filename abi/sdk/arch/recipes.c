@@ -98,9 +98,12 @@ static void define_picked(tenon_source *source, tenon_tensor *picked, uint64_t d
     const uint64_t count = picked_count(order);
     if (from->shape.rank < depth || from->shape.dims[from->shape.rank - depth] != order->length ||
         count > order->length || picked_element(order, count - 1) >= order->length) {
+        tenon_shape wanted = from->shape.rank < depth ? (tenon_shape){.rank = depth} : from->shape;
+        wanted.dims[wanted.rank - depth] = order->length;
         tenon_refuse(source, TENON_ERR_DAMAGED, SHAPE_REMEDY,
-                     "the tensor %s has the shape %s, but the model's metadata calls for %" PRIu64 " %s", from->name,
-                     tenon_shape_print(&from->shape).text, order->length, depth == 1 ? "columns" : "rows");
+                     "the tensor %s has the shape %s, but the model's metadata calls for %" PRIu64 " %s, as in %s",
+                     from->name, tenon_shape_print(&from->shape).text, order->length, depth == 1 ? "columns" : "rows",
+                     tenon_shape_print(&wanted).text);
         return;
     }
     if (depth == 1 && !picks_whole_blocks(order, from->type->block_weights)) {

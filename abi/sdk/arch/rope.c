@@ -1,6 +1,7 @@
 #include "sdk/arch/rope.h"
 
 #include "sdk/arch/keys.h"
+#include "sdk/arch/layers.h"
 #include "sdk/arch/names.h"
 #include "sdk/checked.h"
 #include "sdk/shape.h"
@@ -42,6 +43,19 @@ tenon_rope_settings tenon_read_rope(tenon_source *source, uint32_t head_size)
     return settings;
 }
 
+void tenon_require_whole_rotation(tenon_source *source)
+{
+    if (!tenon_has_key(source, ".rope.dimension_count") || !tenon_has_key(source, ".attention.head_count"))
+        return;
+    const tenon_heads heads = tenon_read_heads(source, 0);
+    const uint32_t rotated = tenon_size_key(source, ".rope.dimension_count", TENON_REQUIRED);
+    if (rotated != heads.key_size)
+        tenon_refuse(source, TENON_ERR_DAMAGED, "download or convert the model again",
+                     "rope.dimension_count is %u, but this architecture rotates whole heads, and by "
+                     "attention.key_length, or else embedding_length and attention.head_count (%u), their size is %u",
+                     rotated, heads.count, heads.key_size);
+}
+
 /* The pair, as a real number, that turns `turns` times within the original context. */
 static double pair_with_turns(const tenon_rope_settings *settings, double turns)
 {
@@ -68,10 +82,15 @@ static bool read_divisors(tenon_graph *g, const char *name, uint32_t pairs, floa
         return false;
     const tenon_tensor *tensor = tenon_find_tensor(g->source, name);
     tenon_fault fault;
-    if (tenon_read_floats(tensor, 0, tenon_shape_rows(&tensor->shape), divisors, &fault) == TENON_OK)
-        return true;
-    g->source->api->fail(g->source, &fault);
-    return false;
+    if (tenon_read_floats(tensor, 0, tenon_shape_rows(&tensor->shape), divisors, &fault) != TENON_OK)
+        g->source->api->fail(g->source, &fault);
+    for (uint32_t pair = 0; pair < pairs && !tenon_failed(g->source); pair++) {
+        if (!isfinite(divisors[pair]) || divisors[pair] == 0)
+            tenon_refuse(g->source, TENON_ERR_DAMAGED, "download or convert the model again",
+                         "the tensor %s has a divisor that is %s", name,
+                         divisors[pair] == 0 ? "zero, as in an unfinished download" : "not finite: NaN or infinite");
+    }
+    return !tenon_failed(g->source);
 }
 
 tenon_rotation tenon_make_rotation(tenon_graph *g, const tenon_rope_settings *settings)

@@ -32,4 +32,8 @@ tenon_rotation tenon_make_rotation(tenon_graph *g, const tenon_rope_settings *se
 /* Sets those keys and that tensor from config.json, in its old form or its new one. The head sizes are translated. */
 void tenon_translate_rope(tenon_source *source);
 
+/* For a model that turns all of each head. A head count that is wrong can leave every tensor's shape right, and then
+ * only the stated rotary size gives it away. */
+void tenon_require_whole_rotation(tenon_source *source);
+
 #endif

@@ -15,6 +15,9 @@ struct tokenizer;
  * folder's files. Does nothing to GGUF. */
 tenon_status vocab_import(tenon_source *source, tenon_fault *fault);
 
+/* The same for the chat templates alone, which is far quicker. */
+tenon_status vocab_import_templates(tenon_source *source, tenon_fault *fault);
+
 /* The source must outlive the result. `custom` is the architecture's own tokenizer, or NULL. Once made, a
  * tokenizer may be used from any thread, concurrently. */
 tenon_status tokenizer_create(tenon_source *source, const tenon_tokenizer *custom, struct tokenizer **tokenizer,

@@ -32,14 +32,14 @@ Test(inspect, describes_what_json_cannot_hold)
     tenon_source *source = open_odd_file();
     json_t *report = inspect_source(source);
     char *text = json_dumps(report, JSON_COMPACT);
-    assert_mentions(text,
-                    "{\"format\":\"gguf\",\"architecture\":\"quokka\",\"files\":[\"*odd.gguf\"],"
-                    "\"parameters\":352,\"bytes\":166,"
-                    "\"metadata\":{\"general.architecture\":\"quokka\",\"caf\uFFFD\":\"na\uFFFDve\","
-                    "\"reals\":[\"nan\",\"-inf\",0.5],\"one\":[true],\"none\":[],"
-                    "\"long\":{\"count\":65,\"first\":[7,0,0,0,0,0,0,0]}},"
-                    "\"tensors\":[{\"name\":\"odd\uFFFD\",\"type\":\"TQ1_0 (id 34)\",\"shape\":[256],\"bytes\":64},"
-                    "{\"name\":\"matrix\",\"type\":\"Q8_0\",\"shape\":[3,32],\"bytes\":102}]}");
+    assert_mentions(
+        text, "{\"format\":\"gguf\",\"kind\":\"model\",\"architecture\":\"quokka\",\"files\":[\"*odd.gguf\"],"
+              "\"parameters\":352,\"bytes\":166,\"context\":null,\"template\":null,\"capabilities\":[\"completion\"],"
+              "\"metadata\":{\"general.architecture\":\"quokka\",\"caf\uFFFD\":\"na\uFFFDve\","
+              "\"reals\":[\"nan\",\"-inf\",0.5],\"one\":[true],\"none\":[],"
+              "\"long\":{\"count\":65,\"first\":[7,0,0,0,0,0,0,0]}},"
+              "\"tensors\":[{\"name\":\"odd\uFFFD\",\"type\":\"TQ1_0 (id 34)\",\"shape\":[256],\"bytes\":64},"
+              "{\"name\":\"matrix\",\"type\":\"Q8_0\",\"shape\":[3,32],\"bytes\":102}]}");
     cr_assert_eq(source->api->status(source), TENON_OK);
     free(text);
     json_decref(report);

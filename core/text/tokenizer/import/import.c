@@ -121,3 +121,14 @@ tenon_status vocab_import(tenon_source *source, tenon_fault *fault)
     json_decref(import.special_map);
     return status;
 }
+
+tenon_status vocab_import_templates(tenon_source *source, tenon_fault *fault)
+{
+    if (source->api->format(source) != TENON_FORMAT_SAFETENSORS)
+        return TENON_OK;
+    struct import import = {.source = source, .fault = fault};
+    TENON_TRY(json_file_read(source_path(source), "tokenizer_config.json", &import.config, fault));
+    const tenon_status status = import_templates(&import);
+    json_decref(import.config);
+    return status == TENON_OK ? source_check(source, fault) : status;
+}

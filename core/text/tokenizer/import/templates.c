@@ -4,6 +4,7 @@
 
 #include "model/json_file.h"
 #include "model/source.h"
+#include "model/template_file.h"
 #include "sdk/os/file.h"
 #include "text/tokenizer/import/import.h"
 
@@ -44,18 +45,10 @@ static tenon_status read_entry(const struct import *import, const json_t *file, 
                       MOST_NAMED_TEMPLATES);
 }
 
-/* Python reads the file as text, which turns each CRLF into a newline. */
 static tenon_status read_jinja_file(const struct import *import, const char *path)
 {
-    tenon_mapping file;
-    TENON_TRY(tenon_map_file(path, &file, import->fault));
     tenon_bytes text = {0};
-    for (uint64_t i = 0; i < file.bytes; i++)
-        if (file.data[i] != '\r' || i + 1 == file.bytes || file.data[i + 1] != '\n')
-            tenon_bytes_append(&text, &file.data[i], 1);
-    tenon_unmap_file(&file);
-
-    const tenon_status status = text.failed ? tenon_fail_memory(import->fault, "the chat template") : TENON_OK;
+    const tenon_status status = template_file_read(path, &text, import->fault);
     if (status == TENON_OK)
         set_template(import, TENON_KEY_CHAT_TEMPLATE, tenon_bytes_string(&text), text.length);
     tenon_bytes_free(&text);
