@@ -1,6 +1,7 @@
 #include "engine/batch.h"
 
 #include "sdk/checked.h"
+#include "state/image_ids.h"
 
 static void *take_room(struct batch *batch, uint64_t count, uint64_t item_bytes, bool *failed)
 {
@@ -32,6 +33,7 @@ tenon_status batch_create(struct batch *batch, const struct graph *graph, const 
         batch->inputs[input] = take_room(batch, capacity->step_tokens, MOST_POSITION_AXES * sizeof(int32_t), &failed);
         batch->work.inputs[input] = batch->inputs[input];
     }
+    batch->ids = take_room(batch, capacity->step_tokens, sizeof *batch->ids, &failed);
     batch->lengths = take_room(batch, members, sizeof *batch->lengths, &failed);
     batch->read_slots = take_room(batch, members, sizeof *batch->read_slots, &failed);
     batch->write_slots = take_room(batch, members, sizeof *batch->write_slots, &failed);
@@ -57,14 +59,15 @@ void batch_free(struct batch *batch)
     tenon_arena_free(&batch->arena);
 }
 
-static void add_token(struct batch *batch, int32_t token, uint32_t index, bool wants_logits)
+static void add_token(struct batch *batch, int32_t token, uint32_t index, uint32_t position, bool wants_logits)
 {
     const uint32_t row = batch->rows[TENON_ROWS_TOKENS].count++;
     batch->indices[TENON_ROWS_TOKENS][row] = index;
     batch->row_slots[row] = TENON_NOWHERE;
-    batch->inputs[INPUT_TOKENS][row] = token;
+    batch->ids[row] = token;
+    batch->inputs[INPUT_TOKENS][row] = is_image_id(token) ? 0 : token;
     for (uint32_t axis = 0; axis < batch->position_axes; axis++)
-        batch->inputs[INPUT_POSITIONS][row * batch->position_axes + axis] = (int32_t)index;
+        batch->inputs[INPUT_POSITIONS][row * batch->position_axes + axis] = (int32_t)position;
     if (wants_logits) {
         const uint32_t output = batch->rows[TENON_ROWS_OUTPUTS].count++;
         batch->indices[TENON_ROWS_OUTPUTS][output] = index;
@@ -93,9 +96,10 @@ static void add_run(struct batch *batch, tenon_run *run)
         return;
 
     struct sequence *sequence = &batch->sequences->list[run->sequence];
+    const uint32_t position = sequence_position(sequence, sequence->length);
     sequence_begin_step(batch->sequences, sequence, count);
     for (uint32_t i = 0; i < count; i++)
-        add_token(batch, run->tokens[i], sequence->length + i, i >= silent);
+        add_token(batch, run->tokens[i], sequence->length + i, position + i, i >= silent);
     mark_guesses(batch, sequence);
 
     const uint32_t member = batch->step.sequence_count++;
@@ -143,7 +147,7 @@ void batch_commit(struct batch *batch)
 {
     const uint32_t *starts = batch->starts[TENON_ROWS_TOKENS];
     for (uint32_t member = 0; member < batch->step.sequence_count; member++)
-        sequence_commit_step(batch->sequences, batch->members[member], batch->inputs[INPUT_TOKENS] + starts[member],
+        sequence_commit_step(batch->sequences, batch->members[member], batch->ids + starts[member],
                              starts[member + 1] - starts[member]);
 }
 

@@ -28,6 +28,7 @@ struct batch {
     uint32_t *starts[ROW_SET_COUNT];
     uint32_t *indices[ROW_SET_COUNT];
     int32_t *inputs[FIRST_FEED];
+    int32_t *ids; /* as the runs have them; the graph gets 0 for an image's */
     uint32_t *lengths;
     uint32_t *read_slots;
     uint32_t *write_slots;

@@ -15,6 +15,22 @@ static uint32_t shared_length(const struct sequence *sequence, const int32_t *id
     return length;
 }
 
+/* A few of an image's ids could agree by chance, so it is reused whole or not at all. */
+static uint32_t outside_images(const struct chat_prompt *prompt, uint32_t length)
+{
+    const struct image_span *image = chat_prompt_next_image(prompt, length);
+    return image && image->start < length ? image->start : length;
+}
+
+static uint32_t reusable_length(const struct sequences *sequences, const struct sequence *sequence,
+                                const struct chat_prompt *prompt, uint32_t shared)
+{
+    uint32_t length = sequence_reachable_length(sequences, sequence, shared);
+    while (outside_images(prompt, length) < length)
+        length = sequence_reachable_length(sequences, sequence, outside_images(prompt, length));
+    return length;
+}
+
 static uint64_t recency(const struct sequence *sequence)
 {
     return sequence->length > 0 ? sequence->last_used : 0;
@@ -65,8 +81,8 @@ void prefix_reuse(struct sequences *sequences, struct job *job)
     uint32_t reused = 0;
     for (uint32_t s = 0; s < sequences->count; s++) {
         const struct sequence *sequence = &sequences->list[s];
-        const uint32_t shared = shared_length(sequence, prompt->ids, most);
-        const uint32_t reachable = sequence_reachable_length(sequences, sequence, shared);
+        const uint32_t shared = outside_images(prompt, shared_length(sequence, prompt->ids, most));
+        const uint32_t reachable = reusable_length(sequences, sequence, prompt, shared);
         if (reachable > reused || (reachable == reused && sequence == job->sequence)) {
             source = sequence;
             reused = reachable;
@@ -87,13 +103,16 @@ void prefix_reuse(struct sequences *sequences, struct job *job)
 uint32_t prefix_step_limit(const struct sequences *sequences, const struct job *job)
 {
     const struct chat_prompt *prompt = &job->generation.prompt;
+    const uint32_t length = job->sequence->length;
+    const struct image_span *image = chat_prompt_next_image(prompt, length);
+    const uint32_t end = image ? (uint32_t)tenon_max(image->start, length) : prompt->count;
     if (sequences->recurrent && sequences->most_checkpoints > 0) {
-        if (job->sequence->length < job->branch_length)
-            return job->branch_length;
-        if (job->sequence->length < prompt->history_tokens)
-            return prompt->history_tokens;
+        if (length < job->branch_length)
+            return (uint32_t)tenon_min(job->branch_length, end);
+        if (length < prompt->history_tokens)
+            return (uint32_t)tenon_min(prompt->history_tokens, end);
     }
-    return prompt->count;
+    return end;
 }
 
 void prefix_keep(struct sequences *sequences, const struct job *job, uint32_t earlier_length)

@@ -85,7 +85,8 @@ static const tenon_operand *const *resolve_inputs(struct builder *builder, const
     return builder_copy(builder, operands, count * sizeof operands[0]);
 }
 
-/* Each state has one writer in a pass, and a cache is written before it is read, so no node sees stale bits. */
+/* Each state has one writer in a pass, and a cache is written before it is read, so no node sees stale bits.
+ * An image encoder's sequence lasts for one step, so its layers may take turns in one cache. */
 static const char *use_states(struct builder *builder, const tenon_node *node)
 {
     for (uint32_t i = 0; i < node->input_count; i++) {
@@ -96,7 +97,9 @@ static const char *use_states(struct builder *builder, const tenon_node *node)
             continue;
         struct declared_state *declared = (struct declared_state *)builder->states.data + node->inputs[i]->index;
         const bool writes = declared->state.kind == TENON_STATE_RECURRENT || strcmp(node->op, OP_CACHE_WRITE) == 0;
-        if (writes ? declared->writers & 1U << builder->pass : !declared->writers)
+        const bool may_write_again =
+            declared->state.kind == TENON_STATE_CACHE && declared->origin.keeper == PASS_PROJECTOR;
+        if (writes ? !may_write_again && declared->writers & 1U << builder->pass : !declared->writers)
             return writes ? "a state that no other node writes" : "a cache that has been written";
         declared->writers |= (uint32_t)writes << builder->pass;
         builder->graph->passes[builder->pass].writes_states |= writes;

@@ -57,7 +57,7 @@ static void deal_layers(const struct placer *placer)
 /* A step reads only a few rows of such a table, so it stays mapped rather than fill a device's memory. */
 static bool looks_up_input(const tenon_node *node)
 {
-    return strcmp(node->op, OP_LOOKUP) == 0 && node->inputs[1]->index < INPUT_COUNT;
+    return strcmp(node->op, OP_LOOKUP) == 0 && node->inputs[1]->index < FIRST_FEED;
 }
 
 static tenon_status place_node(const struct placer *placer, uint32_t index, tenon_fault *fault)

@@ -3,6 +3,7 @@
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/shape.h"
+#include "sdk/types/types.h"
 
 /* A draft that is a model of its own reads a prompt in steps of this many tokens. */
 #define DRAFT_STEP_TOKENS 128
@@ -12,13 +13,15 @@
 
 static struct capacity companion_capacity(const struct graph_pass *pass, const struct capacity *model)
 {
+    /* The cache of a pass with bounded rows lasts for one step, so quantising it would save next to nothing. */
     const uint32_t *most_rows = pass->most_rows;
+    const bool is_quantised = model->kv_type->block_weights > 1;
     if (most_rows[TENON_ROWS_TOKENS] > 0)
         return (struct capacity){.length = most_rows[TENON_ROWS_TOKENS],
                                  .sequences = 1,
                                  .step_tokens = most_rows[TENON_ROWS_TOKENS],
                                  .step_outputs = most_rows[TENON_ROWS_OUTPUTS],
-                                 .kv_type = model->kv_type};
+                                 .kv_type = is_quantised ? tenon_type_by_id(TENON_TYPE_F16) : model->kv_type};
 
     /* Each sequence that is guessed for takes at least two of the model's outputs. */
     const uint32_t rows = (uint32_t)tenon_min(model->sequences, tenon_divide_up(model->step_outputs, 2));
@@ -53,7 +56,7 @@ static tenon_status plan_state(struct plan *plan, const struct network *network,
     if (!keeper->outputs)
         return TENON_OK;
     if (state->kind == TENON_STATE_CACHE) {
-        state->type = plan->capacity.kv_type;
+        state->type = keeper->capacity.kv_type;
         state->page_tokens = PAGE_TOKENS;
         state->unit_count = capacity_pages(&keeper->capacity, state->window);
     } else {

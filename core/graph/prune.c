@@ -27,6 +27,12 @@ static enum need need_of(const struct pruning *pruning, const tenon_node *node)
     return need != NEED_NONE && (node->flags & TENON_OP_MIXES_ROWS) ? NEED_ALL_ROWS : need;
 }
 
+/* A plugin's own take_rows is on the output rows already, and reads any of the token rows. */
+static bool takes_rows(const tenon_node *node)
+{
+    return strcmp(node->op, OP_TAKE_ROWS) == 0;
+}
+
 static void spread_needs(struct pruning *pruning)
 {
     const struct graph *graph = pruning->graph;
@@ -34,18 +40,32 @@ static void spread_needs(struct pruning *pruning)
         pruning->needs[graph->outputs[output].value->index] = NEED_OUTPUT_ROWS;
     for (uint32_t input = 0; input < INPUT_COUNT; input++)
         pruning->needs[input] = NEED_ALL_ROWS;
+    for (const struct graph_feed *feed = graph->feeds; feed < graph->feeds + graph->feed_count; feed++)
+        pruning->needs[feed->input] = feed->rows == TENON_ROWS_OUTPUTS ? NEED_OUTPUT_ROWS : NEED_ALL_ROWS;
 
     for (uint32_t n = graph->node_count; n-- > 0;) {
         const tenon_node *node = &graph->nodes[n]->node;
         const uint8_t need = (uint8_t)need_of(pruning, node);
         if (node->output->kind == TENON_OPERAND_VALUE)
             pruning->needs[node->output->index] = need;
+        if (need != NEED_NONE && takes_rows(node))
+            pruning->needs[node->inputs[0]->index] = NEED_ALL_ROWS;
         for (uint32_t i = 0; i < node->input_count; i++) {
             const tenon_operand *input = node->inputs[i];
             if (input->kind == TENON_OPERAND_VALUE && pruning->needs[input->index] < need)
                 pruning->needs[input->index] = need;
         }
     }
+}
+
+static bool needs_missing_rows(const struct pruning *pruning)
+{
+    const struct graph *graph = pruning->graph;
+    for (const struct graph_feed *feed = graph->feeds; feed < graph->feeds + graph->feed_count; feed++) {
+        if (feed->rows == TENON_ROWS_OUTPUTS && pruning->needs[feed->input] == NEED_ALL_ROWS)
+            return true;
+    }
+    return false;
 }
 
 static bool add_take_rows(struct pruning *pruning, const tenon_operand *value, const char *scope)
@@ -104,7 +124,7 @@ static bool move_result(struct pruning *pruning, const tenon_operand **result, c
 
 static bool move_node(struct pruning *pruning, tenon_node *node)
 {
-    for (uint32_t i = 0; i < node->input_count; i++) {
+    for (uint32_t i = 0; i < node->input_count && !takes_rows(node); i++) {
         if (node->inputs[i]->kind == TENON_OPERAND_VALUE &&
             !move_value(pruning, graph_detach_input(pruning->graph, node, i), node->scope))
             return false;
@@ -156,6 +176,9 @@ tenon_status graph_prune(struct graph *graph, tenon_fault *fault)
     };
     if (!pruning.needs || !pruning.taken || !pruning.nodes || !prune(&pruning))
         return tenon_fail_memory(fault, "the model's graph");
+    if (needs_missing_rows(&pruning))
+        return tenon_fail(fault, TENON_ERR_PLUGIN, "report this to the author of the architecture plugin",
+                          "a feed on the output rows leads to a node that needs every token's row");
     graph->nodes = pruning.nodes;
     graph->node_count = pruning.node_count;
     return TENON_OK;

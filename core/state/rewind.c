@@ -5,6 +5,7 @@
 #include <tenon/plugin/step.h>
 
 #include "sdk/checked.h"
+#include "state/image_ids.h"
 
 static bool reaches_unaided(const struct sequences *sequences, const struct sequence *sequence, uint32_t length)
 {
@@ -84,6 +85,7 @@ void sequence_truncate(struct sequences *sequences, struct sequence *sequence, u
     }
     for (uint32_t g = 0; g < sequences->group_count; g++)
         page_table_cut(&sequence->tables[g], length, &sequences->groups[g]);
+    sequence->position_lag -= position_lag(sequence->tokens + length, sequence->length - length);
     sequence->length = length;
     sequence->history_length = 0;
 }
@@ -95,6 +97,7 @@ void sequence_share(struct sequences *sequences, struct sequence *sequence, cons
     sequence_truncate(sequences, sequence, 0);
     memcpy(sequence->tokens, other->tokens, other->length * sizeof *other->tokens);
     sequence->length = other->length;
+    sequence->position_lag = other->position_lag;
     sequence->last_used = ++sequences->clock;
     sequence->slot = pool_share(&sequences->slots, other->slot);
     for (uint32_t g = 0; g < sequences->group_count; g++)

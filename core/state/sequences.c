@@ -4,6 +4,8 @@
 
 #include <tenon/plugin/step.h>
 
+#include "state/image_ids.h"
+
 static struct page_table *make_tables(struct sequences *sequences, uint32_t length, bool for_checkpoint)
 {
     struct page_table *tables = tenon_arena_allocate(&sequences->arena, sequences->group_count, sizeof *tables);
@@ -119,6 +121,7 @@ void sequence_begin_leap(struct sequences *sequences, struct sequence *sequence,
 void sequence_commit_step(struct sequences *sequences, struct sequence *sequence, const void *tokens, uint32_t count)
 {
     memcpy(sequence->tokens + sequence->length, tokens, count * sizeof *sequence->tokens);
+    sequence->position_lag += position_lag(sequence->tokens + sequence->length, count);
     sequence->length += count;
     sequence->last_used = ++sequences->clock;
     pool_return(&sequences->slots, &sequence->slot);

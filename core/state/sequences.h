@@ -28,6 +28,7 @@ struct checkpoint {
 struct sequence {
     int32_t *tokens;
     uint32_t length;
+    uint32_t position_lag;          /* of its tokens (state/image_ids.h) */
     struct page_table *tables;      /* by group */
     uint32_t slot;                  /* the recurrent state at `length`; TENON_NOWHERE at 0 */
     uint32_t next_slot;             /* what the step under way writes */
@@ -69,6 +70,12 @@ tenon_status sequences_create(struct sequences *sequences, const struct capacity
                               const struct state_kinds *kinds, tenon_fault *fault);
 
 void sequences_free(struct sequences *sequences);
+
+/* The rotary position of text at `index`, which is not before the end of the sequence's last image. */
+static inline uint32_t sequence_position(const struct sequence *sequence, uint32_t index)
+{
+    return index - sequence->position_lag;
+}
 
 /* Copies a page of each cache in a group. */
 struct page_copier {

@@ -62,7 +62,7 @@ static const tenon_rename usual_tensors[] = {
     {"blk.#.mlp.experts.down_proj", "blk.#.ffn_down_exps.weight"},
 };
 
-static void refuse_other_than(tenon_source *source, const char *key, const char *supported, const char *remedy)
+void tenon_refuse_other_than(tenon_source *source, const char *key, const char *supported, const char *remedy)
 {
     tenon_datum datum;
     if (tenon_get_key(source, key, 0, &datum) && datum.kind == TENON_DATUM_TEXT &&
@@ -79,10 +79,11 @@ void tenon_translate_config(tenon_source *source, const char *architecture, cons
     tenon_size_key(source, "config.num_hidden_layers", TENON_REQUIRED);
     tenon_size_key(source, "config.hidden_size", TENON_REQUIRED);
     tenon_size_key(source, "config.num_attention_heads", TENON_REQUIRED);
-    refuse_other_than(source, "config.hidden_act", activation, "this variant needs its own architecture plugin");
-    refuse_other_than(source, "config.hidden_activation", activation, "this variant needs its own architecture plugin");
-    refuse_other_than(source, "config.quantization_config.quant_method", "mxfp4",
-                      "use the unquantised checkpoint, or a GGUF file");
+    tenon_refuse_other_than(source, "config.hidden_act", activation, "this variant needs its own architecture plugin");
+    tenon_refuse_other_than(source, "config.hidden_activation", activation,
+                            "this variant needs its own architecture plugin");
+    tenon_refuse_other_than(source, "config.quantization_config.quant_method", "mxfp4",
+                            "use the unquantised checkpoint, or a GGUF file");
 
     tenon_set_real(source, ".attention.layer_norm_rms_epsilon", 1e-6);
     tenon_copy_keys(source, usual_keys, TENON_COUNT(usual_keys));

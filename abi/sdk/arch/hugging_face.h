@@ -8,6 +8,9 @@
  * than `activation`, and quantised checkpoints other than MXFP4. */
 void tenon_translate_config(tenon_source *source, const char *architecture, const char *activation);
 
+/* Refuses a key whose text is anything else. It may be absent. */
+void tenon_refuse_other_than(tenon_source *source, const char *key, const char *supported, const char *remedy);
+
 /* Turns "model.layers.N." into "blk.N.", applies the model's own `rules` to the result, and then the usual names. */
 void tenon_translate_tensors(tenon_source *source, const tenon_rename *rules, size_t rule_count);
 

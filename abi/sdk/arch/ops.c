@@ -39,6 +39,11 @@ tenon_value tenon_positions(tenon_graph *g, uint32_t axes)
     return g->api->input(g, "positions", TENON_SHAPE(axes));
 }
 
+tenon_value tenon_feed(tenon_graph *g, const char *name, uint32_t type, const tenon_shape *shape)
+{
+    return g->api->feed(g, name, type, shape, TENON_ROWS_TOKENS);
+}
+
 tenon_value tenon_constant(tenon_graph *g, const float *numbers, const tenon_shape *shape)
 {
     return g->api->constant(g, numbers, shape);

@@ -8,6 +8,7 @@
 
 tenon_value tenon_tokens(tenon_graph *g);
 tenon_value tenon_positions(tenon_graph *g, uint32_t axes);
+tenon_value tenon_feed(tenon_graph *g, const char *name, uint32_t type, const tenon_shape *shape); /* on the tokens */
 tenon_value tenon_constant(tenon_graph *g, const float *numbers, const tenon_shape *shape);
 void tenon_output(tenon_graph *g, const char *name, tenon_value value);
 

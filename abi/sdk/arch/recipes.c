@@ -256,6 +256,29 @@ void tenon_reshape_tensor(tenon_source *source, const char *name, const tenon_te
     source->api->define_tensor(source, &reshaped);
 }
 
+static tenon_status make_joined_rows(const tenon_tensor *tensor, uint64_t first, uint64_t count, void *rows,
+                                     tenon_fault *fault)
+{
+    const uint64_t parts = tenon_shape_rows(&tensor->inputs[0]->shape) / tensor->shape.dims[0];
+    return tenon_read_rows(tensor->inputs[0], first * parts, count * parts, rows, fault);
+}
+
+void tenon_join_rows(tenon_source *source, const char *name, const tenon_tensor *from, uint64_t row_count)
+{
+    if (!from)
+        return;
+    if (row_count == 0 || tenon_shape_rows(&from->shape) % row_count != 0) {
+        tenon_refuse(source, TENON_ERR_DAMAGED, SHAPE_REMEDY,
+                     "the tensor %s has the shape %s, but the model's metadata calls for %" PRIu64 " rows", from->name,
+                     tenon_shape_print(&from->shape).text, row_count);
+        return;
+    }
+    tenon_tensor joined = recipe_from(name, &from);
+    joined.shape = *TENON_SHAPE(row_count, tenon_shape_elements(&from->shape) / row_count);
+    joined.make_rows = make_joined_rows;
+    source->api->define_tensor(source, &joined);
+}
+
 float *tenon_define_vector(tenon_source *source, const char *name, uint64_t length)
 {
     float *numbers = source->api->allocate(source, tenon_product(length, sizeof *numbers));

@@ -35,6 +35,9 @@ void tenon_change_numbers(tenon_source *source, const char *name, const tenon_te
 /* The same bytes in another shape with rows of the same length. */
 void tenon_reshape_tensor(tenon_source *source, const char *name, const tenon_tensor *from, const tenon_shape *shape);
 
+/* The same bytes as a matrix of `row_count` rows, each of several whole rows of `from`. */
+void tenon_join_rows(tenon_source *source, const char *name, const tenon_tensor *from, uint64_t row_count);
+
 /* An F32 vector, for the caller to fill in. NULL after a failure. */
 float *tenon_define_vector(tenon_source *source, const char *name, uint64_t length);
 

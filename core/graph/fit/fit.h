@@ -7,6 +7,7 @@
 struct fit_request {
     struct capacity capacity; /* the most that is wanted */
     uint32_t output;
+    uint32_t least_step_tokens; /* that a refusal may suggest */
     bool length_is_open;
     bool checkpoints_are_open;
 };
