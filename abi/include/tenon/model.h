@@ -19,6 +19,13 @@ typedef struct tenon_adapter {
     double scale; /* 1 applies it as it was trained, and 0 not at all */
 } tenon_adapter;
 
+/* What guesses a reply's next tokens, so that the model can check several in one step (docs/drafts.md). */
+enum {
+    TENON_DRAFT_FILE = 0,   /* the file or folder at `draft`; nothing if that is NULL */
+    TENON_DRAFT_LOOKUP = 1, /* what followed the same tokens earlier in the sequence */
+    TENON_DRAFT_OWN = 2     /* the prediction layer in the model's own file */
+};
+
 /* For a count of layers: as many as the model has. So does any other count above that. */
 #define TENON_ALL_LAYERS 0x7FFFFFFFu
 
@@ -51,6 +58,11 @@ typedef struct tenon_model_options {
     uint32_t adapter_count;
 
     uint32_t allow_zeros; /* 1: zeros in the weights are never taken for a region that was not written */
+
+    /* A draft that cannot start, or does not fit, is an error. Events report how many of its guesses were right. */
+    const char *draft;     /* a draft made for this model, or any smaller model with its vocabulary; or NULL */
+    uint32_t draft_kind;   /* TENON_DRAFT_* */
+    uint32_t draft_tokens; /* how many are guessed in each step, at most 63; 0: as many as are measured to pay */
 } tenon_model_options;
 
 /* Opens a GGUF file (any shard of a split one) or a Hugging Face safetensors folder, from headers
