@@ -1,6 +1,7 @@
 # Each architecture is its names (dialects and text), its forward pass, and the parser of its replies.
 function(add_bundled_arch name)
-    tenon_add_arch(${name} SERVES ${ARGN} SOURCES ${name}/names.c ${name}/forward.c ${name}/parser.c)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+    tenon_add_arch(${name} SERVES ${ARGN} SOURCES ${sources})
     install(TARGETS arch-${name} DESTINATION lib/tenon)
 endfunction()
 

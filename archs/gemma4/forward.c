@@ -2,6 +2,7 @@
  * 26B-A4B adds experts. */
 #include "names.h"
 #include "parser.h"
+#include "vision.h"
 
 /* What the sliding layers have in common, or the global ones. */
 struct layer_kind {
@@ -39,6 +40,7 @@ static struct gemma4 load_model(tenon_graph *g)
                                         .divisors = "rope_freqs.weight"};
     m.positions = tenon_positions(g, 1);
     m.sliding = load_kind(g, sliding, tenon_size_key(source, ".attention.sliding_window", TENON_REQUIRED));
+    m.sliding.attention.sees_own_span = tenon_takes_images(source) && images_are_spans(source);
     m.global = load_kind(g, global, 0);
     m.shared_layers = tenon_count_key(source, ".attention.shared_kv_layers", 0);
     m.per_layer_width = tenon_count_key(source, ".embedding_length_per_layer_input", 0);
@@ -164,6 +166,7 @@ static void build(tenon_graph *g)
     struct gemma4 m = load_model(g);
     const tenon_value tokens = tenon_tokens(g);
     tenon_value x = tenon_scale(g, tenon_lookup(g, m.trunk.embedding, tokens), sqrtf((float)m.trunk.width));
+    x = tenon_insert_images(g, x, m.trunk.width);
     const tenon_value per_layer = m.per_layer_width > 0 ? per_layer_inputs(g, &m, tokens, x) : TENON_NONE;
     for (uint32_t index = 0; index < m.trunk.blocks; index++)
         x = block(g, &m, index, x, per_layer);
@@ -178,5 +181,7 @@ const void *tenon_plugin_table(const char *name)
     static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
     if (strcmp(name, TENON_PARSER_TABLE) == 0)
         return &parser;
+    if (strcmp(name, TENON_VISION_TABLE) == 0)
+        return &vision;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;
 }

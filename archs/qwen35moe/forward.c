@@ -1,6 +1,7 @@
 /* Qwen3.5 and 3.6: gated delta nets, with gated attention every few layers. Dense, or with experts. */
 #include "names.h"
 #include "parser.h"
+#include "vision.h"
 
 /* A token has three positions: time, row and column. For text they are equal. */
 #define POSITION_AXES 3
@@ -192,6 +193,7 @@ static void build(tenon_graph *g)
 {
     const struct qwen35 m = load_model(g);
     tenon_value x = tenon_lookup(g, m.trunk.embedding, tenon_tokens(g));
+    x = tenon_insert_images(g, x, m.trunk.width);
     for (uint32_t index = 0; index < m.trunk.blocks; index++)
         x = block(g, &m, index, x);
     tenon_output(g, "logits", tenon_logits(g, &m.trunk, x));
@@ -202,5 +204,7 @@ const void *tenon_plugin_table(const char *name)
     static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
     if (strcmp(name, TENON_PARSER_TABLE) == 0)
         return &parser;
+    if (strcmp(name, TENON_VISION_TABLE) == 0)
+        return &vision;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;
 }

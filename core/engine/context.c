@@ -29,6 +29,7 @@ static tenon_status create(tenon_context *context, const tenon_context_options *
     TENON_TRY(weights_load(&network->weights, context->plan.output, &network->devices, &progress, fault));
     TENON_TRY(executor_create(&context->executor, network, &context->plan, fault));
     TENON_TRY(context_prepare_pass(context, PASS_MODEL, &context->sequences, &context->batch, fault));
+    TENON_TRY(viewer_create(context, fault));
     context->state_count = network->graph.state_count;
     context->gives_logits = strcmp(options.output, LOGITS_OUTPUT) == 0;
     if (context->gives_logits)
@@ -118,6 +119,7 @@ void tenon_context_free(tenon_context *context)
     turns_free(&context->lock);
     scheduler_free(&context->scheduler);
     tenon_free(context->runs);
+    viewer_free(&context->viewer);
     batch_free(&context->batch);
     sequences_free(&context->sequences);
     plan_free(&context->plan);

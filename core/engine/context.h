@@ -4,6 +4,7 @@
 #include <tenon/context.h>
 
 #include "engine/batch.h"
+#include "engine/images/viewer.h"
 #include "engine/model.h"
 #include "engine/scheduler.h"
 #include "state/rewind.h"
@@ -16,6 +17,7 @@ struct tenon_context {
     struct executor executor;
     struct sequences sequences;
     struct batch batch;
+    struct viewer viewer;
     tenon_run *runs; /* room for one for each sequence */
     uint32_t state_count;
     bool gives_logits;
@@ -46,6 +48,10 @@ tenon_status context_enter(tenon_context *context, tenon_fault *fault);
 /* Refuses a sequence that doesn't exist, or that a reply is using. */
 tenon_status context_idle_sequence(tenon_context *context, uint32_t index, struct sequence **sequence,
                                    tenon_fault *fault);
+
+/* Refuses `count` more tokens for a sequence that has no room for them. */
+tenon_status context_check_room(const tenon_context *context, const struct sequence *sequence, uint32_t count,
+                                tenon_fault *fault);
 
 /* Refuses a run whose tokens are out of range, or don't fit in its sequence. */
 tenon_status context_check_run(const tenon_context *context, const tenon_run *run, tenon_fault *fault);

@@ -61,13 +61,20 @@ tenon_status context_check_tokens(const tenon_context *context, const int32_t *t
     return TENON_OK;
 }
 
-tenon_status context_check_run(const tenon_context *context, const tenon_run *run, tenon_fault *fault)
+tenon_status context_check_room(const tenon_context *context, const struct sequence *sequence, uint32_t count,
+                                tenon_fault *fault)
 {
     const uint32_t limit = context->plan.capacity.length;
-    const uint64_t length = (uint64_t)context->sequences.list[run->sequence].length + run->token_count;
+    const uint64_t length = (uint64_t)sequence->length + count;
     if (length > limit)
         return tenon_fail(fault, TENON_ERR_LIMIT, "use a longer context (-c), or fewer tokens",
                           "the sequence would have %" PRIu64 " tokens, but the context holds %u", length, limit);
+    return TENON_OK;
+}
+
+tenon_status context_check_run(const tenon_context *context, const tenon_run *run, tenon_fault *fault)
+{
+    TENON_TRY(context_check_room(context, &context->sequences.list[run->sequence], run->token_count, fault));
     return context_check_tokens(context, run->tokens, run->token_count, fault);
 }
 

@@ -27,10 +27,16 @@ tenon_status generation_start(struct generation *generation, tenon_context *cont
     generation->context_length =
         (uint32_t)tenon_min(tenon_context_length(context), generation->settings.context_length);
 
+    const struct prompt_images *images = &generation->attachments.for_prompt;
+    if (images->count > 0 && generation->settings.scores_prompt)
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "leave \"prompt_logprobs\" out",
+                          "a prompt with images cannot be scored");
+
     struct chat_prompt *prompt = &generation->prompt;
     const struct prompt_room room = {.context_length = generation->context_length,
                                      .max_tokens = generation->settings.max_tokens,
-                                     .logit_count = generation->logit_count};
+                                     .logit_count = generation->logit_count,
+                                     .images = images->count > 0 ? images : NULL};
     TENON_TRY(chat_prompt_make(vocab->chat, request, &room, prompt, fault));
     TENON_TRY(context_check_tokens(context, prompt->ids, prompt->count, fault));
     generation->totals = event_blank();
@@ -48,7 +54,9 @@ tenon_status generation_start(struct generation *generation, tenon_context *cont
                                            .ignore_stops = generation->settings.ignores_stops,
                                            .receive = receive_piece,
                                            .receiver = generation};
-    return answer_create(vocab->chat, request, prompt, &options, &generation->answer, fault);
+    TENON_TRY(answer_create(vocab->chat, request, prompt, &options, &generation->answer, fault));
+    attachments_identify(&generation->attachments, prompt);
+    return TENON_OK;
 }
 
 void generation_free(struct generation *generation)
@@ -57,6 +65,7 @@ void generation_free(struct generation *generation)
     answer_free(generation->answer);
     sampler_free(generation->sampler);
     chat_prompt_free(&generation->prompt);
+    attachments_free(&generation->attachments);
 }
 
 /* A model may have more logits than its vocabulary has tokens; those have no text. */

@@ -3,13 +3,15 @@
 #define TENON_CORE_ENGINE_GENERATION_H
 
 #include "engine/events.h"
+#include "engine/images/attachments.h"
 #include "engine/request.h"
 #include "text/chat/answer.h"
 #include "text/sampler/sampler.h"
 
 struct generation {
     struct reply_settings settings;
-    struct chat_prompt prompt;
+    struct attachments attachments;
+    struct chat_prompt prompt; /* with negative ids for its images, once the generation has started */
     const struct tokenizer *tokenizer;
     struct sampler *sampler;
     struct answer *answer;
@@ -22,7 +24,8 @@ struct generation {
     struct events events;
 };
 
-/* Makes every refusal. `generation` starts zeroed, must not move, and needs generation_free() either way. */
+/* Makes every refusal. `generation` starts zeroed but for its attachments, must not move, and needs generation_free()
+ * either way. */
 tenon_status generation_start(struct generation *generation, tenon_context *context, json_t *request,
                               tenon_fault *fault);
 

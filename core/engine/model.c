@@ -26,10 +26,12 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
     TENON_TRY(architecture_translate(arch, model->source, fault));
     model->trained_length = tenon_count_key(model->source, ".context_length", 0);
     model->builders[PASS_MODEL] = (struct pass_builder){.source = model->source, .build = arch->arch.build};
+    TENON_TRY(projector_open(model, &options, fault));
 
     model->network.devices =
         (struct devices){.registry = runtime->registry, .core = &runtime->core, .threads = options.threads};
-    return network_create(&model->network, model->builders, &options, fault);
+    TENON_TRY(network_create(&model->network, model->builders, &options, fault));
+    return projector_check(model, fault);
 }
 
 tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const tenon_model_options *options,

@@ -1,4 +1,5 @@
 /* The host's handle on a job. */
+#include <tenon/image.h>
 #include <tenon/reply.h>
 
 #include "engine/context.h"
@@ -13,27 +14,38 @@ struct tenon_reply {
     tenon_event done;
 };
 
-/* `message` is NULL, or one more for the request's. */
-static tenon_status prepare(tenon_reply *reply, const char *request, uint64_t request_len, const char *message,
-                            uint64_t message_len, tenon_fault *fault)
+struct question {
+    const char *request;
+    uint64_t request_len;
+    const char *message; /* NULL, or one more for the request's */
+    uint64_t message_len;
+    tenon_image *const *images;
+    uint32_t image_count;
+};
+
+static tenon_status prepare(tenon_reply *reply, const struct question *question, tenon_fault *fault)
 {
+    struct generation *generation = &reply->job.generation;
+    TENON_TRY(attachments_take(&generation->attachments, reply->context->model, question->images,
+                               question->image_count, fault));
     json_t *json = NULL;
-    TENON_TRY(request_parse(request, request_len, &json, fault));
-    tenon_status status = message ? request_add_message(json, message, message_len, fault) : TENON_OK;
+    TENON_TRY(request_parse(question->request, question->request_len, &json, fault));
+    tenon_status status =
+        question->message ? request_add_message(json, question->message, question->message_len, fault) : TENON_OK;
     if (status == TENON_OK)
-        status = generation_start(&reply->job.generation, reply->context, json, fault);
+        status = generation_start(generation, reply->context, json, fault);
     json_decref(json);
     return status;
 }
 
-static tenon_status start(tenon_context *context, const char *request, uint64_t request_len, const char *message,
-                          uint64_t message_len, tenon_reply **started, tenon_fault *fault)
+static tenon_status start(tenon_context *context, const struct question *question, tenon_reply **started,
+                          tenon_fault *fault)
 {
     tenon_reply *reply = tenon_allocate(1, sizeof *reply);
     if (!reply)
         return tenon_fail_memory(fault, "a reply");
     reply->context = context;
-    const tenon_status status = prepare(reply, request, request_len, message, message_len, fault);
+    const tenon_status status = prepare(reply, question, fault);
     if (status != TENON_OK) {
         generation_free(&reply->job.generation);
         tenon_free(reply);
@@ -52,8 +64,23 @@ tenon_status tenon_reply_start(tenon_context *context, const char *request, uint
         *reply = NULL;
     if (!context || !request || !reply)
         return refuse_null(__func__, error);
+    const struct question question = {.request = request, .request_len = request_len};
     tenon_fault fault = {0};
-    return conclude(start(context, request, request_len, NULL, 0, reply, &fault), &fault, error);
+    return conclude(start(context, &question, reply, &fault), &fault, error);
+}
+
+tenon_status tenon_reply_start_with_images(tenon_context *context, const char *request, uint64_t request_len,
+                                           tenon_image *const *images, uint32_t image_count, tenon_reply **reply,
+                                           tenon_error **error)
+{
+    if (reply)
+        *reply = NULL;
+    if (!context || !request || (!images && image_count > 0) || !reply)
+        return refuse_null(__func__, error);
+    const struct question question = {
+        .request = request, .request_len = request_len, .images = images, .image_count = image_count};
+    tenon_fault fault = {0};
+    return conclude(start(context, &question, reply, &fault), &fault, error);
 }
 
 tenon_status tenon_ask(tenon_context *context, const char *message, uint64_t message_len, const char *request,
@@ -67,8 +94,10 @@ tenon_status tenon_ask(tenon_context *context, const char *message, uint64_t mes
         request = "{}";
         request_len = 2;
     }
+    const struct question question = {
+        .request = request, .request_len = request_len, .message = message, .message_len = message_len};
     tenon_fault fault = {0};
-    return conclude(start(context, request, request_len, message, message_len, reply, &fault), &fault, error);
+    return conclude(start(context, &question, reply, &fault), &fault, error);
 }
 
 static tenon_status read_event(tenon_reply *reply, const tenon_event **event, tenon_fault *fault)

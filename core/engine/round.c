@@ -1,6 +1,7 @@
 #include "engine/round.h"
 
 #include "engine/context.h"
+#include "engine/images/image_round.h"
 #include "engine/prefix.h"
 #include "sdk/checked.h"
 #include "sdk/os/memory.h"
@@ -115,6 +116,12 @@ void round_compute(struct round *round, struct job_list *jobs)
     tenon_context *context = round->context;
     const struct capacity *capacity = &context->plan.capacity;
     round->share_count = 0;
+
+    /* Images take every other round at most, so that text is never shut out. */
+    round->is_for_image = !round->is_for_image && image_round_compute(context, jobs);
+    if (round->is_for_image)
+        return;
+
     round->token_room = capacity->step_tokens;
     round->row_room = capacity->step_outputs;
     share_among_writers(round, jobs);

@@ -21,6 +21,7 @@ struct round {
     float *logits; /* a row for each output of a step */
     uint32_t token_room;
     uint32_t row_room;
+    bool is_for_image;
 };
 
 /* `round` starts zeroed, and needs round_free() either way. */

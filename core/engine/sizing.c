@@ -58,6 +58,8 @@ static struct capacity wanted_capacity(const tenon_model *model, const tenon_con
                                 .step_outputs = options->step_outputs,
                                 .checkpoints = options->checkpoints ? options->checkpoints : DEFAULT_CHECKPOINTS,
                                 .kv_type = tenon_type_by_name(options->kv_type)};
+    if (options->step_tokens == 0)
+        capacity.step_tokens = (uint32_t)tenon_max(capacity.step_tokens, projector_least_step(&model->projector));
     if (capacity.length == 0)
         capacity.length = trained > 0 && trained < DEFAULT_LENGTH ? trained : DEFAULT_LENGTH;
     if (capacity.checkpoints == TENON_ZERO)
@@ -91,8 +93,13 @@ static tenon_status fit(tenon_model *model, const tenon_context_options *options
 {
     struct network *network = &model->network;
     struct fit_request request = {.capacity = wanted_capacity(model, options),
+                                  .least_step_tokens = projector_least_step(&model->projector),
                                   .length_is_open = options->length == 0,
                                   .checkpoints_are_open = options->checkpoints == 0};
+    if (request.capacity.step_tokens < request.least_step_tokens)
+        return tenon_fail(fault, TENON_ERR_INVALID, "use longer steps (-b), or smaller images (--image-max-tokens)",
+                          "this model takes the %u tokens of an image in one step, but a step has only %u",
+                          request.least_step_tokens, request.capacity.step_tokens);
     TENON_TRY(find_output(model, options->output, &request.output, fault));
     if (model->trained_length > 0 && options->length > model->trained_length)
         tenon_notice(&model->runtime->core,

@@ -174,8 +174,9 @@ static void suggest_cache_type(tenon_bytes *text, struct fitter fitter)
 
 static void suggest_step_tokens(tenon_bytes *text, struct fitter fitter)
 {
-    while (fitter.capacity.step_tokens > LEAST_SUGGESTED_STEP) {
-        fitter.capacity.step_tokens = (uint32_t)tenon_max(fitter.capacity.step_tokens / 4, LEAST_SUGGESTED_STEP);
+    const uint64_t least = tenon_max(fitter.request->least_step_tokens, LEAST_SUGGESTED_STEP);
+    while (fitter.capacity.step_tokens > least) {
+        fitter.capacity.step_tokens = (uint32_t)tenon_max(fitter.capacity.step_tokens / 4, least);
         if (arrange_as_needed(&fitter)) {
             begin_suggestion(text);
             tenon_bytes_print(text, "steps of %u tokens", fitter.capacity.step_tokens);
