@@ -4,11 +4,17 @@
 
 #include "matmul/kernels.h"
 
+#if defined(__AVX2__) && !defined(__AVX512F__)
+/* On Zen 3 one fetch, 1280 to 2048 bytes ahead, generates about 10% faster than the two below. */
+#define STREAM_FAR_AHEAD 0U
+#define STREAM_NEAR_AHEAD 2048U
+#else
 /* A stream of weights is fetched twice: from memory far ahead, and then into the first-level cache. Two Zen 4 cores
  * read Q4_K at 45 GB/s so. With one fetch from 1024 to 3072 bytes ahead, where the processor's own runs, they read 25
  * to 38. */
 #define STREAM_FAR_AHEAD 8192U
 #define STREAM_NEAR_AHEAD 1024U
+#endif
 
 SPECIALISED size_t chunk_bytes(const struct format *format)
 {
@@ -44,9 +50,11 @@ SPECIALISED void prefetch(const unsigned char *weights, size_t bytes, size_t dis
 /* Asks for what a stream will reach next. */
 SPECIALISED void prefetch_stream(const unsigned char *weights, size_t bytes)
 {
-    UNROLLED
-    for (size_t offset = 0; offset < bytes; offset += LINE_BYTES)
-        __builtin_prefetch(weights + STREAM_FAR_AHEAD + offset, 0, 2);
+    if (STREAM_FAR_AHEAD > 0) {
+        UNROLLED
+        for (size_t offset = 0; offset < bytes; offset += LINE_BYTES)
+            __builtin_prefetch(weights + STREAM_FAR_AHEAD + offset, 0, 2);
+    }
     prefetch(weights, bytes, STREAM_NEAR_AHEAD);
 }
 
