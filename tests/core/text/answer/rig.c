@@ -31,8 +31,8 @@ const char *folder_with_template(const char *family, const char *jinja)
     const char *copy = format_text("model-%d", copies++);
     for (size_t i = 0; i < TENON_COUNT(files); i++)
         link_scratch_file(format_text("%s/%s", copy, files[i]), format_text("%s/%s", original, files[i]));
-    if (jinja[0])
-        write_scratch_text(format_text("%s/chat_template.jinja", copy), jinja);
+    if (jinja[0]) /* a file without any Jinja would be taken for a failed download */
+        write_scratch_text(format_text("%s/chat_template.jinja", copy), format_text("{{ '' }}%s", jinja));
     return scratch_file(copy);
 }
 

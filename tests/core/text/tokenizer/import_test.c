@@ -101,8 +101,8 @@ Test(import, finds_the_chat_template)
                                         "{`name`: `default`, `template`: `third`}]}");
     expect_template(TENON_KEY_CHAT_TEMPLATE, "third");
     expect_template(TENON_KEY_CHAT_TEMPLATE ".tool_use", "tools");
-    write_whole_file(scratch_file("chat_template.jinja"), "last\r\n", 6);
-    expect_template(TENON_KEY_CHAT_TEMPLATE, "last\n");
+    write_whole_file(scratch_file("chat_template.jinja"), "{{ last }}\r\n", 12);
+    expect_template(TENON_KEY_CHAT_TEMPLATE, "{{ last }}\n");
 
     write_json("tokenizer_config.json", "{`chat_template`: [7]}");
     expect_refusal(open_folder(small_file("{}"), "{}"), TENON_ERR_DAMAGED, "chat_template");
@@ -217,7 +217,7 @@ Test(import, survives_any_kind_in_any_place)
 
 Test(import, survives_each_failed_allocation)
 {
-    write_whole_file(scratch_file("chat_template.jinja"), "text", 4);
+    write_whole_file(scratch_file("chat_template.jinja"), "{{ a }}", 7);
     for (size_t i = 0; i < TENON_COUNT(varied_pipelines); i++) {
         source_close(open_folder(variant_file(varied_pipelines[i]), "{`vocab_size`: 500, `eos_token_id`: 2}"));
         bool failed = true;
