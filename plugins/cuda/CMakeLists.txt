@@ -1,0 +1,112 @@
+# A backend-cudaNN.so for each toolkit. This folder also builds by itself, against an installed core.
+cmake_minimum_required(VERSION 3.21)
+if(NOT PROJECT_NAME)
+    project(tenon_cuda LANGUAGES C)
+    find_package(tenon REQUIRED)
+    set(PROJECT_VERSION ${tenon_VERSION})
+    set(plugin_folder ${TENON_PLUGIN_INSTALL_DIRECTORY})
+    if(NOT CMAKE_BUILD_TYPE)
+        set(CMAKE_BUILD_TYPE RelWithDebInfo)
+    endif()
+endif()
+
+set(TENON_CUDA_COMPILERS auto CACHE STRING "The nvcc of each toolkit to build for; auto for the one on the PATH")
+set(TENON_CUDA_TARGETS "" CACHE STRING "Compute capabilities, such as 86;90; empty for all that a toolkit has")
+
+set(targets_of_12 61 70 75 80 86 87 89 90 100 120)
+set(targets_of_13 75 80 86 87 89 90 100 110 120 121)
+set(least_driver_of_12 525)
+set(least_driver_of_13 580)
+
+# The kernels differ between these. Each is compiled once and carried as PTX, and assembled for the chips that follow it.
+set(code_paths 90 80 75 61)
+
+function(list_gencodes targets result)
+    foreach(path IN LISTS code_paths)
+        set(codes)
+        foreach(target IN LISTS targets)
+            if(target GREATER_EQUAL path)
+                list(APPEND codes sm_${target})
+                list(REMOVE_ITEM targets ${target})
+            endif()
+        endforeach()
+        if(codes)
+            list(JOIN codes "," codes)
+            list(APPEND gencodes -gencode "arch=compute_${path},code=[compute_${path},${codes}]")
+        endif()
+    endforeach()
+    set(${result} ${gencodes} PARENT_SCOPE)
+endfunction()
+
+function(add_cuda_backend nvcc)
+    execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner)
+    if(NOT banner MATCHES "release ((12|13)\\.[0-9]+)")
+        message(STATUS "${nvcc} is not from CUDA 12 or 13: no backend is built with it")
+        return()
+    endif()
+    set(toolkit ${CMAKE_MATCH_1})
+    set(major ${CMAKE_MATCH_2})
+    set(name cuda${major})
+    if(TARGET backend-${name})
+        return()
+    endif()
+
+    execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known)
+    set(wanted ${targets_of_${major}})
+    if(TENON_CUDA_TARGETS)
+        set(wanted ${TENON_CUDA_TARGETS})
+    endif()
+    foreach(target IN LISTS wanted)
+        if(known MATCHES "sm_${target}\n")
+            list(APPEND targets ${target})
+        endif()
+    endforeach()
+    if(NOT targets)
+        message(STATUS "CUDA ${toolkit} has none of the targets ${wanted}: no backend is built with it")
+        return()
+    endif()
+    list(SORT targets COMPARE NATURAL)
+    list_gencodes("${targets}" gencodes)
+
+    file(REAL_PATH ${nvcc} real_nvcc)
+    cmake_path(GET real_nvcc PARENT_PATH bin)
+    find_path(${name}_include cudaTypedefs.h HINTS ${bin}/.. NO_CACHE REQUIRED
+              PATH_SUFFIXES targets/x86_64-linux/include targets/sbsa-linux/include targets/aarch64-linux/include include)
+
+    set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+    get_target_property(sdk_includes tenon_sdk INTERFACE_INCLUDE_DIRECTORIES)
+    list(TRANSFORM sdk_includes PREPEND -I)
+    add_custom_command(OUTPUT ${fatbin} DEPENDS kernels/kernels.cu DEPFILE ${fatbin}.d VERBATIM
+                       COMMENT "Compiling the kernels with CUDA ${toolkit}"
+                       COMMAND ${nvcc} -fatbin -std=c++17 --threads 0 -Wno-deprecated-gpu-targets ${gencodes}
+                               -I${CMAKE_CURRENT_SOURCE_DIR} ${sdk_includes} -MMD -MF ${fatbin}.d -o ${fatbin}
+                               ${CMAKE_CURRENT_SOURCE_DIR}/kernels/kernels.cu)
+
+    # Each toolkit's image.c waits for its own fatbin, so it is compiled through a file of its own.
+    set(image ${CMAKE_CURRENT_BINARY_DIR}/${name}-image.c)
+    file(CONFIGURE OUTPUT ${image} CONTENT "#include \"image.c\"\n")
+    set_source_files_properties(${image} PROPERTIES OBJECT_DEPENDS ${fatbin})
+    list(JOIN targets "," numbers)
+    list(JOIN targets ", sm_" text)
+    tenon_add_backend(${name} SERVES cuda PRIORITY 200 OUTPUT_DIRECTORY ${TENON_GPU_PLUGIN_OUTPUT_DIRECTORY}
+                      SOURCES device.c driver.c grids.c plugin.c program.c queue.c ${image}
+                      DETAILS toolkit=${toolkit} least_driver=${least_driver_of_${major}} targets=${numbers})
+    target_include_directories(backend-${name} PRIVATE .)
+    target_include_directories(backend-${name} SYSTEM PRIVATE ${${name}_include})
+    target_compile_definitions(backend-${name} PRIVATE FATBIN_PATH="${fatbin}" TARGETS=${numbers}
+                               "TARGETS_TEXT=\"sm_${text}\"")
+    install(TARGETS backend-${name} DESTINATION ${plugin_folder} COMPONENT ${name})
+endfunction()
+
+set(compilers ${TENON_CUDA_COMPILERS})
+if(compilers STREQUAL "auto")
+    find_program(found_nvcc nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin NO_CACHE)
+    set(compilers ${found_nvcc})
+endif()
+if(NOT compilers)
+    message(STATUS "No nvcc: the CUDA backend is not built")
+    return()
+endif()
+foreach(nvcc IN LISTS compilers)
+    add_cuda_backend(${nvcc})
+endforeach()

@@ -1,0 +1,11 @@
+/* One module holds every kernel. The driver loads each only when it is first used. */
+#include "kernels/attention.cuh"
+#include "kernels/flash_attention.cuh"
+#include "kernels/heads.cuh"
+#include "kernels/matvec.cuh"
+#include "kernels/norm.cuh"
+#include "kernels/recurrence.cuh"
+#include "kernels/routing.cuh"
+#include "kernels/rows.cuh"
+#include "kernels/tile_bytes.cuh"
+#include "kernels/tile_floats.cuh"
