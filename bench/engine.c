@@ -75,7 +75,7 @@ static void time_reply(tenon_context *context, const char *fields, float *logits
     evaluate(context, generation.prompt.ids, generation.prompt.count, logits);
     for (uint32_t index = generation.prompt.count; !generation.finish && tally->tokens < TIMED_TOKENS; index++) {
         const uint64_t before = tenon_nanoseconds();
-        check(generation_take(&generation, index, logits, &fault));
+        check(generation_take(&generation, index, logits, false, &fault));
         const uint64_t between = tenon_nanoseconds();
         evaluate(context, &generation.latest_token, 1, logits);
         tally->choice_nanoseconds += between - before;

@@ -17,8 +17,7 @@ tenon_status batch_create(struct batch *batch, const struct graph *graph, const 
     batch->capacity = capacity;
     batch->sequences = sequences;
     batch->position_axes = graph->passes[pass].position_axes;
-    batch->output = pass == PASS_MODEL ? plan->output : graph_find_pass_output(graph, pass, LOGITS_OUTPUT);
-    batch->row_width = graph_output_width(graph, batch->output);
+    batch_choose_output(batch, graph, pass == PASS_MODEL ? plan->output : graph_find_pass_output(graph, pass, LOGITS_OUTPUT));
 
     const uint64_t members = capacity_step_sequences(capacity);
     bool failed = false;
@@ -57,6 +56,12 @@ tenon_status batch_create(struct batch *batch, const struct graph *graph, const 
 void batch_free(struct batch *batch)
 {
     tenon_arena_free(&batch->arena);
+}
+
+void batch_choose_output(struct batch *batch, const struct graph *graph, uint32_t output)
+{
+    batch->output = output;
+    batch->row_width = graph_output_width(graph, output);
 }
 
 static void add_token(struct batch *batch, int32_t token, uint32_t index, uint32_t position, bool wants_logits)

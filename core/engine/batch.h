@@ -44,6 +44,9 @@ tenon_status batch_create(struct batch *batch, const struct graph *graph, const 
 
 void batch_free(struct batch *batch);
 
+/* From now on runs receive the rows of this output, which its pass computes. */
+void batch_choose_output(struct batch *batch, const struct graph *graph, uint32_t output);
+
 /* Moves as much as fits from the front of each run into the batch, and begins a step in its sequence.
  * False if the runs are empty; otherwise one of the next two follows. */
 bool batch_fill(struct batch *batch, tenon_run *runs, uint32_t run_count);

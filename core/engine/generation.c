@@ -109,11 +109,24 @@ static tenon_status report_token(struct generation *generation, uint32_t kind, i
     return status;
 }
 
-static tenon_status generate(struct generation *generation, const float *logits, tenon_fault *fault)
+bool generation_takes_shortlists(const struct generation *generation)
 {
+    return !generation->settings.scores_prompt && !generation->settings.scores_reply &&
+           answer_is_free(generation->answer) && sampler_takes_shortlist(generation->sampler);
+}
+
+static tenon_status choose(struct generation *generation, const float *logits, bool is_shortlist, tenon_fault *fault)
+{
+    if (is_shortlist)
+        return sampler_choose_from(generation->sampler, (const struct shortlist *)logits, &generation->latest_token, fault);
     const uint64_t *allowed = NULL;
     TENON_TRY(answer_allowed(generation->answer, &allowed, fault));
-    TENON_TRY(sampler_choose(generation->sampler, logits, allowed, &generation->latest_token, fault));
+    return sampler_choose(generation->sampler, logits, allowed, &generation->latest_token, fault);
+}
+
+static tenon_status generate(struct generation *generation, const float *logits, bool is_shortlist, tenon_fault *fault)
+{
+    TENON_TRY(choose(generation, logits, is_shortlist, fault));
     generation->totals.generated_tokens++;
     if (generation->settings.scores_reply)
         TENON_TRY(report_token(generation, TENON_EVENT_TOKEN, generation->latest_token, logits, fault));
@@ -122,7 +135,7 @@ static tenon_status generate(struct generation *generation, const float *logits,
     return TENON_OK;
 }
 
-tenon_status generation_take(struct generation *generation, uint32_t index, const float *logits, tenon_fault *fault)
+tenon_status generation_take(struct generation *generation, uint32_t index, const float *logits, bool is_shortlist, tenon_fault *fault)
 {
     const struct chat_prompt *prompt = &generation->prompt;
     if (index == 1 && generation->settings.scores_prompt)
@@ -131,7 +144,7 @@ tenon_status generation_take(struct generation *generation, uint32_t index, cons
         return report_token(generation, TENON_EVENT_PROMPT_TOKEN, prompt->ids[index], logits, fault);
 
     if (generation->settings.max_tokens > 0)
-        TENON_TRY(generate(generation, logits, fault));
+        TENON_TRY(generate(generation, logits, is_shortlist, fault));
     if (generation->totals.generated_tokens == generation->settings.max_tokens)
         return generation_end(generation, TENON_FINISH_MAX_TOKENS, fault);
     if (index + 1 == generation->context_length)

@@ -31,8 +31,12 @@ tenon_status generation_start(struct generation *generation, tenon_context *cont
 
 void generation_free(struct generation *generation);
 
+/* Whether it needs no more of a row of logits than its shortlist. */
+bool generation_takes_shortlists(const struct generation *generation);
+
 /* Takes the logits that predict the token at `index`: scores it if that is the prompt's, and otherwise chooses it. */
-tenon_status generation_take(struct generation *generation, uint32_t index, const float *logits, tenon_fault *fault);
+tenon_status generation_take(struct generation *generation, uint32_t index, const float *logits, bool is_shortlist,
+                             tenon_fault *fault);
 
 /* Ends it with one of TENON_FINISH_*, unless it is over. */
 tenon_status generation_end(struct generation *generation, uint32_t finish, tenon_fault *fault);

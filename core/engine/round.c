@@ -100,12 +100,26 @@ static void share_among_prompts(struct round *round, struct job_list *jobs)
     }
 }
 
-static tenon_status run_shares(tenon_context *context, const struct share *shares, uint32_t count, tenon_fault *fault)
+static bool all_take_shortlists(const struct round *round)
 {
+    bool all = graph_output_bit(&round->context->model->network.graph, SHORTLIST_OUTPUT) != 0;
+    for (const struct share *share = round->shares; all && share < round->shares + round->share_count; share++)
+        all = share->run.logit_rows == 0 || generation_takes_shortlists(&share->job->generation);
+    return all;
+}
+
+static tenon_status run_shares(const struct round *round, const struct share *shares, uint32_t count, tenon_fault *fault)
+{
+    tenon_context *context = round->context;
+    const struct graph *graph = &context->model->network.graph;
     for (uint32_t s = 0; s < count; s++)
         context->runs[s] = shares[s].run;
+    if (round->has_shortlists)
+        batch_choose_output(&context->batch, graph, graph_find_output(graph, SHORTLIST_OUTPUT));
     bool finished = false;
-    TENON_TRY(context_step(context, context->runs, count, &finished, fault));
+    const tenon_status status = context_step(context, context->runs, count, &finished, fault);
+    batch_choose_output(&context->batch, graph, context->plan.output);
+    TENON_TRY(status);
     for (uint32_t s = 0; s < count; s++)
         prefix_keep(&context->sequences, shares[s].job, shares[s].earlier_length);
     return TENON_OK;
@@ -130,9 +144,10 @@ void round_compute(struct round *round, struct job_list *jobs)
         round->token_room = (uint32_t)tenon_min(round->token_room, allowance);
     }
     share_among_prompts(round, jobs);
+    round->has_shortlists = all_take_shortlists(round);
 
     tenon_fault fault = {0};
-    if (run_shares(context, round->shares, round->share_count, &fault) == TENON_OK)
+    if (run_shares(round, round->shares, round->share_count, &fault) == TENON_OK)
         return;
 
     /* One job's tokens may be to blame, so each is tried alone. */
@@ -141,17 +156,18 @@ void round_compute(struct round *round, struct job_list *jobs)
         if (round->share_count == 1)
             *failure = fault;
         else
-            failure->code = run_shares(context, &round->shares[s], 1, failure);
+            failure->code = run_shares(round, &round->shares[s], 1, failure);
     }
 }
 
-static tenon_status deliver_share(const struct share *share, size_t row_width, tenon_fault *fault)
+static tenon_status deliver_share(const struct round *round, const struct share *share, tenon_fault *fault)
 {
+    const size_t row_width = round->has_shortlists ? 2 * SHORTLIST_LENGTH : tenon_context_row_width(round->context);
     const tenon_run *run = &share->run;
     const uint32_t first_predicted = share->earlier_length + run->token_count - run->logit_rows + 1;
     for (uint32_t row = 0; row < run->logit_rows; row++)
         TENON_TRY(
-            generation_take(&share->job->generation, first_predicted + row, run->logits + row * row_width, fault));
+            generation_take(&share->job->generation, first_predicted + row, run->logits + row * row_width, round->has_shortlists, fault));
     return TENON_OK;
 }
 
@@ -161,6 +177,6 @@ void round_deliver(struct round *round)
         struct job *job = round->shares[s].job;
         if (job->failure.code == TENON_OK && !job->cancelled)
             job->failure.code =
-                deliver_share(&round->shares[s], tenon_context_row_width(round->context), &job->failure);
+                deliver_share(round, &round->shares[s], &job->failure);
     }
 }

@@ -22,6 +22,7 @@ struct round {
     uint32_t token_room;
     uint32_t row_room;
     bool is_for_image;
+    bool has_shortlists; /* in place of its logits */
 };
 
 /* `round` starts zeroed, and needs round_free() either way. */

@@ -8,6 +8,7 @@
 #include "model/source.h"
 #include "sdk/checked.h"
 #include "sdk/shape.h"
+#include "text/sampler/shortlist.h"
 
 struct builder *builder_of(tenon_graph *graph)
 {
@@ -230,6 +231,32 @@ static uint32_t last_layer(const struct builder *builder)
     return (uint32_t)last;
 }
 
+/* With it most replies need only a few numbers from the device in each step. */
+static void add_shortlist(struct builder *builder)
+{
+    const struct graph *graph = builder->graph;
+    const uint32_t output = graph_find_output(graph, LOGITS_OUTPUT);
+    if (output == graph->output_count || graph->output_count == MOST_GRAPH_OUTPUTS || device_is_host(builder->device) ||
+        graph_output_width(graph, output) < 2 * SHORTLIST_LENGTH)
+        return;
+    const tenon_attribute length = {"k", SHORTLIST_LENGTH};
+    const tenon_operand *logits = graph->outputs[output].value;
+    tenon_operand result = *logits;
+    result.shape = *TENON_SHAPE(2, SHORTLIST_LENGTH);
+    const tenon_node node = {.size = sizeof node,
+                             .op = OP_SHORTLIST,
+                             .scope = "",
+                             .inputs = &logits,
+                             .input_count = 1,
+                             .attributes = &length,
+                             .attribute_count = 1,
+                             .output = &result};
+    if (!device_supports(builder->device, &node))
+        return;
+    const tenon_value scores = builder_add_operand(builder, *logits);
+    publish(&builder->public_part, SHORTLIST_OUTPUT, apply_op(&builder->public_part, OP_SHORTLIST, &scores, 1, &length, 1));
+}
+
 static void build_pass(struct builder *builder, enum pass pass, const struct pass_builder *pass_builder)
 {
     builder->public_part.source = pass_builder->source;
@@ -238,6 +265,8 @@ static void build_pass(struct builder *builder, enum pass pass, const struct pas
     tenon_bytes_truncate(&builder->ops, 0);
     builder->graph->passes[pass] = (struct graph_pass){.source = pass_builder->source, .keeper = pass};
     pass_builder->build(&builder->public_part);
+    if (pass == PASS_MODEL && builder_of(&builder->public_part))
+        add_shortlist(builder);
 
     builder->scope = "";
     if (builder_of(&builder->public_part) && graph_pass_outputs(builder->graph, pass) == 0)

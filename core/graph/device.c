@@ -16,6 +16,11 @@ static bool is_host(const struct device_choice *choice)
     return strcmp(choice->info.name, HOST_DEVICE_NAME) == 0;
 }
 
+bool device_is_host(const struct device *device)
+{
+    return is_host(&device->choice);
+}
+
 static tenon_status explain(tenon_status status, tenon_fault *fault)
 {
     if (status != TENON_OK && fault->code != status)

@@ -36,6 +36,7 @@ void devices_open_siblings(struct devices *devices);
 void devices_close(struct devices *devices);
 
 const char *device_name(const struct device *device);
+bool device_is_host(const struct device *device);
 
 bool device_supports(const struct device *device, const tenon_node *node);
 

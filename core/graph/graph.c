@@ -24,6 +24,12 @@ uint32_t graph_find_pass_output(const struct graph *graph, enum pass pass, const
     return output;
 }
 
+uint32_t graph_output_bit(const struct graph *graph, const char *name)
+{
+    const uint32_t output = graph_find_output(graph, name);
+    return output < graph->output_count ? 1U << output : 0;
+}
+
 uint32_t graph_pass_outputs(const struct graph *graph, enum pass pass)
 {
     uint32_t outputs = 0;

@@ -17,6 +17,9 @@
 #define LOGITS_OUTPUT "logits"
 #define HIDDEN_OUTPUT "hidden"
 
+/* The core's own, where the logits would have to leave a device: a row of shortlist/1. */
+#define SHORTLIST_OUTPUT "tenon.shortlist"
+
 /* Caches with the same window share their page tables. */
 #define MOST_CACHE_GROUPS 16
 
@@ -131,6 +134,9 @@ void graph_free(struct graph *graph);
 /* The index of the output called `name`, or `output_count`. The first looks among the model's own. */
 uint32_t graph_find_output(const struct graph *graph, const char *name);
 uint32_t graph_find_pass_output(const struct graph *graph, enum pass pass, const char *name);
+
+/* The bit of one of the model's outputs; 0 if there is none of that name. */
+uint32_t graph_output_bit(const struct graph *graph, const char *name);
 
 /* A bit for each of its outputs. */
 uint32_t graph_pass_outputs(const struct graph *graph, enum pass pass);

@@ -44,8 +44,9 @@ static void choose_passes(struct plan *plan, const struct graph *graph)
     for (enum pass pass = PASS_MODEL + 1; pass < PASS_COUNT; pass++)
         plan->passes[pass] = (struct pass_plan){.outputs = graph_pass_outputs(graph, pass),
                                                 .capacity = companion_capacity(&graph->passes[pass], &plan->capacity)};
+    model->outputs |= graph_output_bit(graph, SHORTLIST_OUTPUT);
     if (graph_find_feed(graph, PASS_DRAFT, HIDDEN_OUTPUT))
-        model->outputs |= 1U << graph_find_output(graph, HIDDEN_OUTPUT);
+        model->outputs |= graph_output_bit(graph, HIDDEN_OUTPUT);
 }
 
 static tenon_status plan_state(struct plan *plan, const struct network *network, uint32_t index, tenon_fault *fault)
@@ -150,7 +151,7 @@ static uint64_t reply_row_bytes(const struct plan *plan, const struct graph *gra
     uint64_t numbers = 0;
     for (uint32_t output = 0; output < graph->output_count; output++) {
         const struct pass_plan *pass = &plan->passes[graph->outputs[output].pass];
-        if (pass->outputs & 1U << output)
+        if (pass->outputs & ~graph_output_bit(graph, SHORTLIST_OUTPUT) & 1U << output) /* it takes the logits' room */
             numbers += (uint64_t)pass->capacity.step_outputs * graph_output_width(graph, output);
     }
     for (uint32_t i = 0; i < graph->feed_count; i++)

@@ -7,6 +7,7 @@
 #include "sdk/fault.h"
 #include "sdk/node.h"
 #include "sdk/shape.h"
+#include "text/sampler/shortlist.h"
 
 static const tenon_shape *shape_of(const tenon_node *node, uint32_t input)
 {
@@ -99,6 +100,14 @@ static const char *top_k_rule(const tenon_node *node, tenon_shape *shape)
     if (shape->rank != 1 || !is_whole(node, "k", 1, shape->dims[0]))
         return "scores [X] and k from 1 to X";
     shape->dims[0] = whole(node, "k");
+    return NULL;
+}
+
+static const char *shortlist_rule(const tenon_node *node, tenon_shape *shape)
+{
+    if (top_k_rule(node, shape) || shape->dims[0] > SHORTLIST_LENGTH)
+        return "scores [X] and k from 1 to X, at most 64";
+    *shape = *TENON_SHAPE(2, shape->dims[0]);
     return NULL;
 }
 
@@ -215,6 +224,7 @@ static const struct standard_op standard_ops[] = {
     {"matmul/1", {ROLE_VALUE, ROLE_MATRIX, ROLE_OPTIONAL_VECTOR}, .rule = matmul_rule},
     {OP_EXPERT_MATMUL, {ROLE_VALUE, ROLE_MATRIX, ROLE_IDS, ROLE_OPTIONAL_VECTOR}, .rule = expert_matmul_rule},
     {"top_k/1", {ROLE_VALUE}, {"k"}, .rule = top_k_rule, .result = RESULT_IDS},
+    {OP_SHORTLIST, {ROLE_VALUE}, {"k"}, .rule = shortlist_rule},
     {"route_weights/1", {ROLE_VALUE, ROLE_IDS}, {"renormalize"}, .rule = route_weights_rule},
     {OP_WEIGHTED_SUM, {ROLE_VALUE, ROLE_VALUE}, .rule = weighted_sum_rule},
     {"add/1", {ROLE_VALUE, ROLE_VALUE_OR_VECTOR}, .rule = broadcast_rule},

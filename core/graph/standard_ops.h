@@ -13,6 +13,7 @@
 #define OP_ROPE "rope/1"
 #define OP_CACHE_WRITE "cache_write/1"
 #define OP_ATTENTION "attention/1"
+#define OP_SHORTLIST "shortlist/1"
 
 #define MOST_STANDARD_INPUTS 6
 #define MOST_STANDARD_ATTRIBUTES 3

@@ -89,6 +89,7 @@ static bool list_uses(struct weights *weights, const struct graph *graph, const 
 
 static uint8_t part_for(const struct graph *graph, uint32_t outputs)
 {
+    outputs &= ~graph_output_bit(graph, SHORTLIST_OUTPUT); /* it goes with the logits */
     for (uint8_t output = 0; output < graph->output_count && graph->output_count > 1; output++) {
         if (outputs == 1U << output && graph->outputs[output].pass == PASS_MODEL)
             return output;

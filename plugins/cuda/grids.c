@@ -35,16 +35,6 @@ static struct grid by_threads(const char *kernel, uint64_t rows, uint64_t thread
     return spread(kernel, rows, tenon_divide_up(threads, PLAIN_THREADS), PLAIN_THREADS);
 }
 
-static uint64_t count_bands(const struct gpu_product *product, uint32_t rows)
-{
-    if (product->gating.kind != GPU_COPY)
-        return tenon_divide_up(product->parts[0].height, rows / 2);
-    uint64_t bands = 0;
-    for (uint32_t i = 0; i < product->part_count; i++)
-        bands += tenon_divide_up(product->parts[i].height, rows);
-    return bands;
-}
-
 static struct grid matvec_grid(const tenon_gpu_launch *launch)
 {
     const struct gpu_product *product = &launch->arguments.product;
@@ -55,7 +45,7 @@ static struct grid matvec_grid(const tenon_gpu_launch *launch)
     const uint32_t lanes = pieces >= 2 * WARP ? WARP : pieces >= WARP ? WARP / 2 : WARP / 4;
     const uint32_t teams = MATVEC_THREADS / lanes;
     const uint64_t passes = product->ids ? slots : tenon_divide_up(slots, MATVEC_VECTORS);
-    struct grid grid = spread(matvec_kernels[GPU_SERIAL(product->format)], passes, count_bands(product, 2 * teams), lanes);
+    struct grid grid = spread(matvec_kernels[GPU_SERIAL(product->format)], passes, tenon_gpu_count_bands(product, 2 * teams), lanes);
     grid.threads[1] = teams;
     return grid;
 }
@@ -139,7 +129,7 @@ struct grid grid_of(const tenon_device *device, const tenon_gpu_launch *launch)
     case TENON_GPU_PRODUCT:
         if (launch->tiles == 0)
             return matvec_grid(launch);
-        return spread(tile_kernel(device, &a->product), launch->tiles, count_bands(&a->product, TILE_ROWS), TILE_THREADS);
+        return spread(tile_kernel(device, &a->product), launch->tiles, tenon_gpu_count_bands(&a->product, TILE_ROWS), TILE_THREADS);
     case TENON_GPU_SORT:
         return spread("sort_slots", 1, 1, SORT_THREADS);
     case TENON_GPU_HEADS:

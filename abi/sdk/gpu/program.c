@@ -126,6 +126,16 @@ tenon_status tenon_gpu_each_launch(const tenon_gpu_program *program, uint32_t cl
     return walk(&describer, class_index);
 }
 
+uint64_t tenon_gpu_count_bands(const struct gpu_product *product, uint32_t rows)
+{
+    if (product->gating.kind != GPU_COPY)
+        return tenon_divide_up(product->parts[0].height, rows / 2);
+    uint64_t bands = 0;
+    for (uint32_t i = 0; i < product->part_count; i++)
+        bands += tenon_divide_up(product->parts[i].height, rows);
+    return bands;
+}
+
 void tenon_gpu_name_run(const tenon_gpu_program *program, char *text, size_t capacity)
 {
     const tenon_segment *segment = program->flow.segment;

@@ -81,6 +81,9 @@ typedef tenon_status tenon_gpu_launcher(void *user, const tenon_gpu_launch *laun
 tenon_status tenon_gpu_each_launch(const tenon_gpu_program *program, uint32_t class_index, gpu_address stray,
                                    tenon_gpu_launcher *launcher, void *user, tenon_fault *fault);
 
+/* The blocks that cover a product's parts, if each takes so many rows: with a gating, half of them the partner's. */
+uint64_t tenon_gpu_count_bands(const struct gpu_product *product, uint32_t rows);
+
 /* What a run is, to complete "while": a replay cannot tell which of its kernels failed. */
 void tenon_gpu_name_run(const tenon_gpu_program *program, char *text, size_t capacity);
 

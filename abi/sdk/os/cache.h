@@ -9,6 +9,12 @@
 /* Makes tenon/TOPIC in $XDG_CACHE_HOME, or else in ~/.cache, and returns its path in `arena`. NULL if it cannot. */
 const char *tenon_cache_folder(tenon_arena *arena, const char *topic);
 
+/* Replaces the file as a whole, or not at all. */
+void tenon_cache_store(const char *path, const void *data, size_t bytes);
+
+/* What tenon_cache_store() left there, in `arena`. NULL if there is nothing, or it is damaged. */
+const void *tenon_cache_load(tenon_arena *arena, const char *path, size_t *bytes);
+
 /* Leaves an empty file. */
 void tenon_leave_mark(const char *path);
 

@@ -112,6 +112,11 @@ void answer_free(struct answer *answer)
     tenon_free(answer);
 }
 
+bool answer_is_free(const struct answer *answer)
+{
+    return !answer->grammar;
+}
+
 tenon_status answer_allowed(struct answer *answer, const uint64_t **allowed, tenon_fault *fault)
 {
     *allowed = NULL;

@@ -31,6 +31,9 @@ tenon_status answer_create(const struct chat *chat, json_t *request, const struc
 /* Accepts NULL. */
 void answer_free(struct answer *answer);
 
+/* Whether every token is always allowed. */
+bool answer_is_free(const struct answer *answer);
+
 /* Sets `*allowed` to NULL if any token may come next. Otherwise token `id` may if bit `id % 64` of word `id / 64` is
  * set, and at least one is. The words cover the logit count, and live until the next call on the answer. */
 tenon_status answer_allowed(struct answer *answer, const uint64_t **allowed, tenon_fault *fault);

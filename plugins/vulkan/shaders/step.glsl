@@ -1,0 +1,5 @@
+/* The flattened step. */
+uint step_word(uint offset)
+{
+    return Words(a.step.words).at[offset];
+}
