@@ -32,6 +32,22 @@ function(tenon_add_test name)
     endif()
 endfunction()
 
+# A case that cannot run here, and says so.
+function(tenon_skip_test name reason)
+    add_test(NAME ${name} COMMAND echo "ok - ${name} # SKIP ${reason}")
+endfunction()
+
+# tenon_add_script(NAME SCRIPT [VARIABLE=VALUE...]): pytest drives the built command as a user would. Without pytest,
+# ctest lists it as disabled.
+find_program(PYTEST NAMES pytest-3 pytest)
+function(tenon_add_script name script)
+    add_test(NAME ${name} COMMAND ${PYTEST} -q ${script})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1;${ARGN}")
+    if(NOT PYTEST)
+        set_tests_properties(${name} PROPERTIES DISABLED ON)
+    endif()
+endfunction()
+
 # The tests are laid out like the source, and each folder with a CMakeLists.txt is a suite.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE})

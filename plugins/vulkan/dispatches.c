@@ -4,6 +4,7 @@
 
 #define OCTET 8
 #define MOST_LONE_ROWS 16
+#define USUAL_HEAD_SIZE 128
 
 /* A narrower matrix of floats gains nothing from cooperative matrices, so it keeps its activations in F32. */
 #define LEAST_ROUNDED_COLUMNS 256
@@ -81,7 +82,7 @@ static struct dispatch attention_dispatch(const tenon_device *device, const teno
     const struct gpu_attention *attention = &launch->arguments.attention;
     const struct gpu_cache *cache = &attention->cache;
     const uint32_t group = attention->heads / cache->heads;
-    const uint32_t queries = launch->rows > MOST_LONE_ROWS ? 8 : (uint32_t)tenon_min(group, 4);
+    const uint32_t queries = launch->rows > MOST_LONE_ROWS ? 8 : group > 1 ? 4 : 1;
     const uint32_t value_lanes = power_of_two_from(tenon_divide_up(cache->value_size, OCTET));
 
     /* Each sequence may end with a run that is not full. */
@@ -91,8 +92,7 @@ static struct dispatch attention_dispatch(const tenon_device *device, const teno
                               {[CONSTANT_THREADS] = (uint32_t)tenon_max(usual_threads(device), value_lanes),
                                [CONSTANT_FORMAT] = cache->format,
                                [CONSTANT_FIRST] = queries,
-                               [CONSTANT_SECOND] = (uint32_t)tenon_divide_up(cache->key_size, OCTET),
-                               [CONSTANT_THIRD] = value_lanes}},
+                               [CONSTANT_SECOND] = (cache->key_size <= USUAL_HEAD_SIZE ? USUAL_HEAD_SIZE : GPU_MOST_HEAD_SIZE) / OCTET}},
                              runs,
                              (uint64_t)cache->heads * tenon_max(attention->splits, 1)};
 }

@@ -41,7 +41,7 @@ static tenon_status choose(const struct api *api, uint32_t index, VkPhysicalDevi
                 return TENON_OK;
         }
     }
-    return tenon_fail(fault, TENON_ERR_NOT_FOUND, "install a Vulkan driver for the GPU", "Vulkan has %u devices", count);
+    return tenon_fail(fault, TENON_ERR_NOT_FOUND, "install a Vulkan driver for the GPU", "no Vulkan driver has a device");
 }
 
 static bool has_extension(const struct api *api, VkPhysicalDevice handle, const char *name)

@@ -12,15 +12,17 @@
 #define CPU_THREADS 3 /* divides few sizes */
 
 static const char usage[] =
-    "usage: tenon-conformance PLUGIN.so [DEVICE] [--only TEXT] [--described TEXT]\n"
+    "usage: tenon-conformance PLUGIN.so [DEVICE] [--only TEXT] [--matrices TYPES] [--described TEXT]\n"
     "  DEVICE            such as cuda:1; the plugin's first if left out\n"
     "  --only TEXT       run the cases with TEXT in their names\n"
+    "  --matrices TYPES  multiply only these, such as F32,Q4_K\n"
     "  --described TEXT  skip all, with status 77, unless TEXT is in the device's description\n";
 
 struct request {
     const char *plugin;
     const char *device;
     const char *only;
+    const char *matrices;
     const char *described;
 };
 
@@ -30,6 +32,8 @@ static bool parse(int argc, char **argv, struct request *request)
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--only") == 0 && i + 1 < argc)
             request->only = argv[++i];
+        else if (strcmp(argv[i], "--matrices") == 0 && i + 1 < argc)
+            request->matrices = argv[++i];
         else if (strcmp(argv[i], "--described") == 0 && i + 1 < argc)
             request->described = argv[++i];
         else if (argv[i][0] == '-' || request->device)
@@ -133,7 +137,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
 
-    struct suite suite = {.only = request.only};
+    struct suite suite = {.only = request.only, .matrices = request.matrices};
     tenon_device_info info;
     tenon_fault fault = {0};
     int exit_status = EXIT_FAILURE;

@@ -13,6 +13,7 @@ struct suite {
     struct target lone_thread;
 
     const char *only; /* a part of the names of the cases to run */
+    const char *matrices; /* the names of the types to multiply, with commas between; NULL for all */
     unsigned passed;
     unsigned failed;
     unsigned skipped;

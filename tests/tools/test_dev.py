@@ -64,6 +64,7 @@ def project(tmp_path, monkeypatch):
         (folder / name).write_text(text)
 
     Path("stand-ins").mkdir()
+    add_program("micromamba", "false")
     add_program("sudo", 'exec "$@"')
     add_program("apt-get", f'cat; echo "$DEBIAN_FRONTEND $*" >>{tmp_path}/apt.log')
     monkeypatch.setenv("PATH", f"{tmp_path}/stand-ins:{os.environ['PATH']}")
@@ -85,7 +86,8 @@ def test_run_installs_builds_and_hands_over(project, tmp_path):
 
     add_program("pkg-config", "true")
     second = dev(project, "run", "relative path")
-    assert (second.stdout, second.stderr) == (first.stdout, "")
+    assert second.stdout == first.stdout
+    assert all(line.startswith("dev: going on without") for line in second.stderr.splitlines())
 
     moved = project.rename(tmp_path / "moved")
     (moved / "main.c").write_text("not C")

@@ -113,7 +113,7 @@ INLINE float2 gather_sums(Sums &sums, uint32_t count)
 #pragma unroll
     for (uint32_t v = 0; v < MATVEC_VECTORS; v++) {
         if (v >= count)
-            break;
+            continue;
 #pragma unroll 1
         for (uint32_t distance = 1; distance < blockDim.x; distance *= 2) {
             sums[v][0] += __shfl_xor_sync(ALL_LANES, sums[v][0], distance);
@@ -162,8 +162,11 @@ template <uint32_t FORMAT> INLINE void matvec(const gpu_product &p)
         finish(p, band.part, expert, first_slot + threadIdx.x / 2, row + second, second ? own.y : own.x, own.y);
 }
 
+/* For a multiprocessor. Left to choose, the assembler spills to fit one more. */
+constexpr uint32_t MATVEC_BLOCKS = 5;
+
 #define MATVEC(name, format)                                                                                           \
-    KERNEL(MATVEC_THREADS) name(ARGUMENTS(gpu_product) p)                                                              \
+    KERNEL(MATVEC_THREADS, MATVEC_BLOCKS) name(ARGUMENTS(gpu_product) p)                                                              \
     {                                                                                                                  \
         matvec<format>(p);                                                                                             \
     }

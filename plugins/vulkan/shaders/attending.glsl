@@ -15,6 +15,6 @@ float share_of(float x)
 
 float final_factor(uint query, float highest, float total)
 {
-    const float sink = present(a.sinks) ? exp(min(Floats(a.sinks).at[query % a.heads] - highest, 80.0)) : 0.0;
+    const float sink = present(a.sinks) ? exp(min(float_or(a.sinks, query % a.heads, 0.0) - highest, 80.0)) : 0.0;
     return 1.0 / (total + sink);
 }

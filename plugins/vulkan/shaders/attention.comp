@@ -6,8 +6,7 @@
 #include "cache.glsl"
 
 layout(constant_id = CONSTANT_FIRST) const uint QUERIES = 4u;
-layout(constant_id = CONSTANT_SECOND) const uint KEY_OCTETS = 16u;
-layout(constant_id = CONSTANT_THIRD) const uint VALUE_LANES = 16u; /* a power of two, with an octet of a value each */
+layout(constant_id = CONSTANT_SECOND) const uint KEY_OCTETS = 16u; /* at most */
 
 shared vec4 queries[QUERIES * KEY_OCTETS * 2u];
 shared uvec2 sights[QUERIES]; /* the first token that each sees, and the end */
@@ -21,6 +20,7 @@ uint cached_head;
 uint first_row;   /* of the sequence */
 uint first_query; /* among the sequence's, for this head of the cache */
 uint query_count;
+uint value_lanes; /* a power of two, with an octet of a value each */
 Octet sums[QUERIES];
 
 bool find_run()
@@ -49,11 +49,13 @@ uint number_of(uint q)
 
 void bring_queries()
 {
-    for (uint i = THREAD; i < QUERIES * KEY_OCTETS; i += THREADS) {
-        const gpu_address from = vector_of(a.queries, number_of(i / KEY_OCTETS), a.cache.key_size);
-        const Octet octet = load_octet(GPU_F32, false, from, i % KEY_OCTETS, a.cache.key_size);
-        queries[2u * i] = octet.low * a.scale;
-        queries[2u * i + 1u] = octet.high * a.scale;
+    const uint octets = divide_up(a.cache.key_size, OCTET);
+    for (uint i = THREAD; i < QUERIES * octets; i += THREADS) {
+        const gpu_address from = vector_of(a.queries, number_of(i / octets), a.cache.key_size);
+        const Octet octet = load_octet(GPU_F32, false, from, i % octets, a.cache.key_size);
+        const uint place = 2u * (i / octets * KEY_OCTETS + i % octets);
+        queries[place] = octet.low * a.scale;
+        queries[place + 1u] = octet.high * a.scale;
     }
     if (THREAD < QUERIES) {
         const uint row = number_of(THREAD) / a.heads;
@@ -72,7 +74,7 @@ void score_token(uint token)
     float scores[QUERIES];
     [[unroll]] for (uint q = 0u; q < QUERIES; q++)
         scores[q] = 0.0;
-    [[dont_unroll]] for (uint octet = 0u; octet < KEY_OCTETS; octet++) {
+    [[dont_unroll]] for (uint octet = 0u; octet * OCTET < a.cache.key_size; octet++) {
         const Octet key = read_cached(rows.key, octet, a.cache.key_size);
         [[unroll]] for (uint q = 0u; q < QUERIES; q++) {
             const uint place = 2u * (q * KEY_OCTETS + octet);
@@ -106,13 +108,13 @@ void weigh_tile(uint count)
     }
 }
 
-/* Teams of VALUE_LANES take the tokens in turn. */
+/* Teams of value_lanes take the tokens in turn. */
 void add_values(uint count)
 {
-    const uint octet = min(THREAD % VALUE_LANES, (a.cache.value_size - 1u) / OCTET);
+    const uint octet = min(THREAD % value_lanes, (a.cache.value_size - 1u) / OCTET);
     [[unroll]] for (uint q = 0u; q < QUERIES; q++)
         sums[q] = Octet(sums[q].low * softmaxes[q].z, sums[q].high * softmaxes[q].z);
-    for (uint i = THREAD / VALUE_LANES; i < count; i += THREADS / VALUE_LANES) {
+    for (uint i = THREAD / value_lanes; i < count; i += THREADS / value_lanes) {
         const Octet value = read_cached(value_rows[i], octet, a.cache.value_size);
         [[unroll]] for (uint q = 0u; q < QUERIES; q++) {
             const float weight = weights[q * THREADS + i];
@@ -131,8 +133,8 @@ void deliver(uint q, uint split)
         to.at[THREAD] = THREAD == 0u ? softmax.x : softmax.y;
     for (uint i = THREAD; i < a.cache.value_size; i += THREADS) {
         float sum = 0.0;
-        for (uint team = 0u; team < THREADS / VALUE_LANES; team++)
-            sum += team_sums[2u * team * VALUE_LANES + i / 4u][i % 4u];
+        for (uint team = 0u; team < THREADS / value_lanes; team++)
+            sum += team_sums[2u * team * value_lanes + i / 4u][i % 4u];
         to.at[a.splits > 1u ? 2u + i : i] = sum * factor;
     }
 }
@@ -142,6 +144,7 @@ void main()
     if (!find_place() || !find_run())
         return;
     bring_queries();
+    value_lanes = 1u << (findMSB((a.cache.value_size - 1u) / OCTET) + 1);
     const uint split = across / a.cache.heads;
     const uvec2 seen = uvec2(sights[0].x, sights[QUERIES - 1u].y);
     const uint share = divide_up(divide_up(seen.y - seen.x, a.splits), THREADS) * THREADS;
@@ -163,7 +166,7 @@ void main()
     [[dont_unroll]] for (uint q = 0u; q < query_count; q++) {
         Octet own = sums[0];
         [[unroll]] for (uint other = 1u; other < QUERIES; other++)
-            own = other == q ? sums[other] : own;
+            own = Octet(mix(own.low, sums[other].low, bvec4(other == q)), mix(own.high, sums[other].high, bvec4(other == q)));
         team_sums[2u * THREAD] = own.low;
         team_sums[2u * THREAD + 1u] = own.high;
         barrier();

@@ -74,6 +74,19 @@ bool present(gpu_address address)
     return (address.x | address.y) != 0u;
 }
 
+/* Some drivers load from an address that all threads share even on the side of a branch that none takes. So what is
+ * absent is never read from: a harmless word is. */
+uint word_or(gpu_address address, uint index, uint otherwise)
+{
+    const uint word = Words(present(address) ? address : a.head.row_count).at[present(address) ? index : 0u];
+    return present(address) ? word : otherwise;
+}
+
+float float_or(gpu_address address, uint index, float otherwise)
+{
+    return uintBitsToFloat(word_or(address, index, floatBitsToUint(otherwise)));
+}
+
 gpu_address moved(gpu_address address, uint bytes)
 {
     const uint low = address.x + bytes;
@@ -90,7 +103,7 @@ gpu_address item_of(gpu_array array, uint index)
 {
     if (array.slab_items == 0u)
         return moved(array.base, index * array.stride);
-    return moved(Pairs(array.base).at[index / array.slab_items], index % array.slab_items * array.stride);
+    return moved(Pairs(array.base).at[array.slab_items == 0u ? 0u : index / array.slab_items], index % array.slab_items * array.stride);
 }
 
 uint divide_up(uint dividend, uint divisor)

@@ -64,7 +64,9 @@ uint quartet_of_fields(Packed p, uint i)
 
 uint quartet_of_indices(Packed p, uint i)
 {
-    const uvec4 table = FORMAT == GPU_MXFP4 ? uvec4(GPU_FP4_LEVELS) : uvec4(GPU_IQ4_LEVELS);
+    uvec4 table = uvec4(GPU_IQ4_LEVELS);
+    if (FORMAT == GPU_MXFP4) /* not ?:, which Mesa 22 gets wrong for constant vectors */
+        table = uvec4(GPU_FP4_LEVELS);
     const uvec4 indices = uvec4(p.low[i / 2u] >> i % 2u * 16u) >> uvec4(0, 4, 8, 12);
     const bvec4 is_odd_word = notEqual(indices & 4u, uvec4(0));
     const uvec4 words = mix(mix(table.xxxx, table.yyyy, is_odd_word), mix(table.zzzz, table.wwww, is_odd_word),

@@ -9,7 +9,7 @@ void main()
 {
     if (!find_place() || down >= row_count() * a.row_ids)
         return;
-    const uint bound = present(a.live_bound) ? Words(a.live_bound).at[0] : a.bound;
+    const uint bound = word_or(a.live_bound, 0u, a.bound);
     const gpu_address from = item_of(a.rows, checked_id(Words(a.ids).at[down], bound));
     const gpu_address to = vector_of(a.result, down, a.width);
     const uint index = across * THREADS + THREAD;

@@ -38,7 +38,7 @@ void main()
     if (!find_place() || down * VECTORS >= slots)
         return;
     const uint first_slot = down * VECTORS;
-    const uint expert = present(a.ids) ? checked_id(Words(a.ids).at[first_slot], a.experts) : 0u;
+    const uint expert = checked_id(word_or(a.ids, first_slot, 0u), max(a.experts, 1u));
     [[unroll]] for (uint v = 0u; v < VECTORS; v++)
         vectors[v] = min(first_slot + v, slots - 1u) / a.vector_slots;
     find_band(MATVEC_ROWS);

@@ -73,14 +73,10 @@ void find_band(uint span)
 gpu_address weights_of(uint expert, uint row_of_span)
 {
     const uint row = expert * part.height + min(first_row + row_of_span % band_rows, part.height - 1u);
-    if (row_of_span < band_rows)
-        return item_of(part.rows, row);
-    return item_of(a.parts[1].rows, row);
-}
-
-float bias_of(gpu_address bias, uint place)
-{
-    return present(bias) ? Floats(bias).at[place] : 0.0;
+    gpu_array rows = part.rows;
+    if (row_of_span >= band_rows)
+        rows = gpu_array(a.parts[1].rows.base, a.parts[1].rows.stride, a.parts[1].rows.slab_items);
+    return item_of(rows, row);
 }
 
 void finish(uint expert, uint slot, uint row_of_span, float sum, float partner_sum)
@@ -88,11 +84,11 @@ void finish(uint expert, uint slot, uint row_of_span, float sum, float partner_s
     const uint row = first_row + row_of_span;
     if (row_of_span >= band_rows || row >= part.height)
         return;
-    sum += bias_of(part.bias, expert * part.height + row);
+    sum += float_or(part.bias, expert * part.height + row, 0.0);
     if (is_gated()) {
-        partner_sum += bias_of(a.parts[1].bias, expert * part.height + row);
+        partner_sum += float_or(a.parts[1].bias, expert * part.height + row, 0.0);
         sum = apply_gating(a.gating, sum, partner_sum);
     }
     const uint place = slot * part.height + row;
-    Floats(part.result).at[place] = sum + bias_of(part.residual, place);
+    Floats(part.result).at[place] = sum + float_or(part.residual, place, 0.0);
 }

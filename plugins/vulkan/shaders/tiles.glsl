@@ -20,12 +20,11 @@ bool find_tile()
         slot_count = min(slots - first_place, TILE_SLOTS);
         return first_place < slots;
     }
-    if (down >= Words(a.tiles).at[0])
+    if (down >= word_or(a.tiles, 0u, 0u))
         return false;
-    const uvec4 entry = Quads(a.tiles).at[1u + down];
-    expert = entry.x;
-    first_place = entry.y;
-    slot_count = entry.z;
+    expert = word_or(a.tiles, 4u * down + 4u, 0u);
+    first_place = word_or(a.tiles, 4u * down + 5u, 0u);
+    slot_count = word_or(a.tiles, 4u * down + 6u, 0u);
     return true;
 }
 
@@ -33,7 +32,7 @@ bool find_tile()
 uint tile_slot(uint index)
 {
     const uint place = first_place + min(index, slot_count - 1u);
-    return present(a.order) ? Words(a.order).at[place] : place;
+    return word_or(a.order, place, place);
 }
 
 /* From `results`, where a gate meets its partner and threads find neighbouring rows. */

@@ -1,4 +1,6 @@
 /* Every type of matrix, alone and in the patterns that a backend is likely to fuse. */
+#include <string.h>
+
 #include "conformance/cases/layers.h"
 #include "sdk/checked.h"
 
@@ -100,10 +102,22 @@ static struct graph *shared_input_case(uint32_t first)
     return graph;
 }
 
+static bool is_listed(const char *list, const char *name)
+{
+    for (size_t length = 0; *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 void judge_products(struct suite *suite)
 {
     for (uint32_t i = 0; matrix_type_at(i); i++) {
         const tenon_type *type = matrix_type_at(i);
+        if (suite->matrices && !is_listed(suite->matrices, type->name))
+            continue;
         suite_judge(suite, matmul_case(type, 1, 1, 1));
         suite_judge(suite, matmul_case(type, 1, 275, 33));
         suite_judge(suite, matmul_case(type, 1, 32, 1250));
@@ -115,7 +129,7 @@ void judge_products(struct suite *suite)
         suite_judge(suite, gated_case(type, i + 1, true));
         suite_judge(suite, residual_case(type));
     }
-    for (uint32_t first = 0; first < 8; first++)
+    for (uint32_t first = 0; first < 8 && !suite->matrices; first++)
         suite_judge(suite, shared_input_case(first));
     suite_judge(suite, stray_expert_case(-1));
     suite_judge(suite, stray_expert_case(EXPERTS));

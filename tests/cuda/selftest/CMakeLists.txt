@@ -3,7 +3,7 @@ if(TENON_SANITIZE)
     return()
 endif()
 if(NOT TARGET cuda_emulator OR NOT CUDA_EMULATOR_NVCC)
-    add_test(NAME cuda-emulator COMMAND sh -c "echo 'ok - the stand-in driver # SKIP there is no nvcc'")
+    tenon_skip_test(cuda-emulator "there is no nvcc")
     return()
 endif()
 
@@ -18,7 +18,7 @@ compile_kernels(images.fatbin images.cu -fatbin -gencode arch=compute_80,code=sm
                 -gencode arch=compute_80,code=compute_80 -gencode arch=compute_89,code=compute_89)
 set(made sound.ptx planted.ptx images.fatbin)
 
-find_path(CUTLASS_INCLUDE cute/atom/mma_traits_sm80.hpp HINTS ENV TENON_CUTLASS PATH_SUFFIXES include)
+find_path(CUTLASS_INCLUDE cute/atom/mma_traits_sm80.hpp HINTS ENV TENON_INSPECTORS PATH_SUFFIXES include)
 find_program(CUTLASS_COMPILER NAMES c++ g++ clang++)
 if(CUTLASS_INCLUDE AND CUTLASS_COMPILER)
     add_custom_command(OUTPUT layouts.txt DEPENDS cutlass_layouts.cpp
