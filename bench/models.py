@@ -92,10 +92,10 @@ class Model:
             self.random(f"ffn_{name}{suffix}.weight", only_type or self.usual_type, *experts, hidden, self.sizes.width)
         self.random(f"ffn_down{suffix}.weight", only_type or self.sensitive_type, *experts, self.sizes.width, hidden)
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, repeating: bool = False) -> None:
         metadata: dict[str, Value] = {"general.architecture": self.architecture, "general.name": path.stem}
         metadata |= {f"{self.architecture}.{key}": value for key, value in self.keys.items()}
-        random_gguf.write(path, metadata | vocabulary(self.sizes.tokens), self.tensors)
+        random_gguf.write(path, metadata | vocabulary(self.sizes.tokens), self.tensors, repeating)
 
 
 def dense(architecture: str, sizes: Sizes, usual_type: str) -> Model:
@@ -232,20 +232,27 @@ MODELS: dict[str, Callable[[], Model]] = {
     "qwen35moe-35b-4l-q4_k_m": lambda: qwen35moe(Sizes(4, 2048, 512, 16, 2, 256, 248320), 256),
 }
 
+# Only made when named.
+LARGE_MODELS: dict[str, Callable[[], Model]] = {
+    "llama-7b-q4_0": lambda: dense("llama", Sizes(32, 4096, 11008, 32, 32, 128, 32000), "Q4_0"),
+}
+
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Names: {', '.join(MODELS)}.")
+    known = MODELS | LARGE_MODELS
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Names: {', '.join(known)}.")
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="files that are already there are kept")
-    parser.add_argument("names", nargs="*", metavar="NAME", help="default: all, which take 13 GB")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="default: the first seven, which take 13 GB")
+    parser.add_argument("--repeating", action="store_true", help="repeat the weights, so that the files compress")
     options = parser.parse_args()
-    for name in set(options.names) - set(MODELS):
-        parser.error(f"no model is named {name}; the names are {', '.join(MODELS)}")
+    for name in set(options.names) - set(known):
+        parser.error(f"no model is named {name}; the names are {', '.join(known)}")
     try:
         options.folder.mkdir(parents=True, exist_ok=True)
         for name in options.names or MODELS:
             path = options.folder / f"{name}.gguf"
             if not path.exists():
-                MODELS[name]().write(path)
+                known[name]().write(path, options.repeating)
             print(path, flush=True)
     except OSError as error:
         sys.exit(f"models.py: {error}")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 ALIGNMENT = 32
 CHUNK_BYTES = 1 << 24
+PERIOD_BYTES = 1 << 14  # within what gzip remembers
 ARRAY = 9
 
 
@@ -92,7 +93,7 @@ def random_blocks(count: int, kind: TensorType, deviation: float, generator: ran
     return bytes(data)
 
 
-def chunks_of(tensor: Tensor) -> Iterator[bytes]:
+def chunks_of(tensor: Tensor, repeating: bool) -> Iterator[bytes]:
     """A random matrix keeps the size of what it multiplies."""
     if tensor.numbers:
         yield struct.pack(f"<{len(tensor.numbers)}f", *tensor.numbers)
@@ -101,7 +102,10 @@ def chunks_of(tensor: Tensor) -> Iterator[bytes]:
     generator = random.Random(tensor.name)
     blocks, at_once = tensor.size // kind.block_bytes, CHUNK_BYTES // kind.block_bytes
     for done in range(0, blocks, at_once):
-        yield random_blocks(min(at_once, blocks - done), kind, tensor.shape[-1] ** -0.5, generator)
+        count = min(at_once, blocks - done)
+        period = PERIOD_BYTES // kind.block_bytes - 1 if repeating else count
+        pattern = random_blocks(period, kind, tensor.shape[-1] ** -0.5, generator)
+        yield (pattern * math.ceil(count / period))[: count * kind.block_bytes]
 
 
 def encode_scalar(value: Scalar) -> bytes:
@@ -120,7 +124,7 @@ def padding(length: int) -> bytes:
     return bytes(-length % ALIGNMENT)
 
 
-def write(path: Path, metadata: dict[str, Value], tensors: Sequence[Tensor]) -> None:
+def write(path: Path, metadata: dict[str, Value], tensors: Sequence[Tensor], repeating: bool = False) -> None:
     """The file appears only once it is whole."""
     unfinished = path.with_name(path.name + ".part")
     with unfinished.open("wb") as file:
@@ -135,6 +139,6 @@ def write(path: Path, metadata: dict[str, Value], tensors: Sequence[Tensor]) -> 
             offset += tensor.size + len(padding(tensor.size))
         for tensor in tensors:
             file.write(padding(file.tell()))
-            file.writelines(chunks_of(tensor))
+            file.writelines(chunks_of(tensor, repeating))
         file.write(padding(file.tell()))
     unfinished.replace(path)
