@@ -24,6 +24,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(TENON_PLUGIN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Otherwise CMake pads the path with empty entries, which have libraries loaded from the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-prototypes -Wmissing-prototypes)
@@ -58,6 +62,7 @@ if(TENON_BUILD_TOOLS)
 endif()
 if(TENON_BUILD_TESTS)
     enable_testing()
+    set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
     add_subdirectory(bench)
     add_subdirectory(tests)
 endif()

@@ -13,7 +13,7 @@ static tenon_status check_leftovers(const struct graph *graph, enum pass pass, t
     return status;
 }
 
-tenon_status network_create(struct network *network, const struct pass_builder builders[PASS_COUNT],
+tenon_status network_create(struct network *network, const struct pass_builder *builders,
                             const tenon_model_options *options, tenon_fault *fault)
 {
     TENON_TRY(wishes_read(&network->wishes, options, &network->devices, fault));

@@ -148,6 +148,12 @@ def test_concurrent_answers_as_if_each_were_alone(outsider):
     assert run(*program, *prompts).stdout == b"".join(run(*program, prompt).stdout for prompt in prompts)
 
 
+def test_no_library_is_looked_for_in_the_current_folder():
+    for path in (BUILD / "bin/tenon", *BUILD.glob("lib/**/*.so"), *BUILD.glob("tests/gpu-plugins/*.so")):
+        for folders in re.findall(r"Library r\w*path: \[(.*)\]", run("readelf", "-d", path).stdout.decode()):
+            assert all(folder.startswith(("/", "$ORIGIN")) for folder in folders.split(":")), path
+
+
 def test_each_library_exports_only_what_it_promises(outsider):
     def exported(path):
         lines = run("nm", "-D", "--defined-only", path).stdout.decode().splitlines()

@@ -106,8 +106,8 @@ static void split_q2_k(const uint8_t *block, uint32_t index, tenon_gpu_group *gr
 
 static uint32_t q3_k_factor(const uint8_t *block, uint32_t run)
 {
-    const uint32_t low = block[96 + run % 8] >> run / 8 * 4 & 15U;
-    const uint32_t high = block[104 + run % 4] >> run / 4 * 2 & 3U;
+    const uint32_t low = (uint32_t)block[96 + run % 8] >> run / 8 * 4 & 15U;
+    const uint32_t high = (uint32_t)block[104 + run % 4] >> run / 4 * 2 & 3U;
     return (uint8_t)(low + 16 * high - 32);
 }
 
@@ -161,7 +161,7 @@ static void split_iq4_nl(const uint8_t *block, uint32_t index, tenon_gpu_group *
 
 static void split_iq4_xs(const uint8_t *block, uint32_t index, tenon_gpu_group *group)
 {
-    const uint32_t high = tenon_u16_at(block + 2) >> 2 * index & 3U;
+    const uint32_t high = (uint32_t)tenon_u16_at(block + 2) >> 2 * index & 3U;
     const uint32_t low = tenon_u32_at(block + 4) >> 4 * index & 15U;
     group->super = tenon_u16_at(block);
     group->scale = low + 16 * high - 32;
@@ -194,7 +194,7 @@ static void split_iq1_m(const uint8_t *block, uint32_t index, tenon_gpu_group *g
     group->super = 0;
     for (uint32_t word = 0; word < 4; word++)
         group->super |= (uint32_t)(block[49 + 2 * word] >> 4) << 4 * word;
-    group->scale = tenon_u16_at(block + 48 + index / 2 * 2) >> index % 2 * 6 & 63U;
+    group->scale = (uint32_t)tenon_u16_at(block + 48 + index / 2 * 2) >> index % 2 * 6 & 63U;
     group->high[0] = tenon_u16_at(block + 32 + 2 * index);
     group->low[0] = tenon_u32_at(block + 4 * index);
 }

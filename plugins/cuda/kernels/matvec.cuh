@@ -119,7 +119,7 @@ INLINE float2 gather_sums(Sums &sums, uint32_t count)
             sums[v][0] += __shfl_xor_sync(ALL_LANES, sums[v][0], distance);
             sums[v][1] += __shfl_xor_sync(ALL_LANES, sums[v][1], distance);
         }
-        if (threadIdx.x / 2 == v)
+        if (threadIdx.x / 2 >= v) /* with ==, the compiler indexes the sums and so keeps them in memory */
             own = make_float2(sums[v][0], sums[v][1]);
     }
     return own;

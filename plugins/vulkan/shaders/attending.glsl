@@ -2,9 +2,9 @@
 #define ARGUMENTS gpu_attention
 #include "common.glsl"
 
-Floats partial_of(uint query, uint split)
+gpu_address partial_of(uint query, uint split)
 {
-    return Floats(vector_of(a.partials, query * a.splits + split, 2u + a.cache.value_size));
+    return vector_of(a.partials, query * a.splits + split, 2u + a.cache.value_size);
 }
 
 /* e^x for an x that is not above 0. */

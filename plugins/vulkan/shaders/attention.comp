@@ -127,7 +127,8 @@ void deliver(uint q, uint split)
 {
     const uint query = number_of(q);
     const vec3 softmax = softmaxes[q];
-    Floats to = a.splits > 1u ? partial_of(query, split) : Floats(vector_of(a.result, query, a.cache.value_size));
+    /* SwiftShader crashes on a choice between references, so this one is between addresses. */
+    Floats to = Floats(a.splits > 1u ? partial_of(query, split) : vector_of(a.result, query, a.cache.value_size));
     const float factor = a.splits > 1u ? 1.0 : final_factor(query, softmax.x, softmax.y);
     if (a.splits > 1u && THREAD < 2u)
         to.at[THREAD] = THREAD == 0u ? softmax.x : softmax.y;
