@@ -5,6 +5,10 @@ target_include_directories(tenon_core PUBLIC .)
 target_compile_definitions(tenon_core PRIVATE TENON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenon_core PUBLIC tenon_loader PkgConfig::PCRE2 PkgConfig::UTF8PROC)
 
+# These loops have to become vector code, and must round alike on every processor.
+file(GLOB arithmetic CONFIGURE_DEPENDS files/quantize/*.c lora/merge.c)
+set_source_files_properties(${arithmetic} PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math;-ffp-contract=off")
+
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libtenon.map)
 add_library(tenon SHARED $<TARGET_OBJECTS:tenon_core>)
 add_library(tenon::tenon ALIAS tenon)

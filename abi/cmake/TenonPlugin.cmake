@@ -9,6 +9,8 @@ function(tenon_define_sdk include_directory sdk_parent)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${sdk_parent}/sdk/*.c)
     add_library(tenon_sdk STATIC ${sources})
     target_include_directories(tenon_sdk PUBLIC ${include_directory} ${sdk_parent})
+    set_source_files_properties(${sdk_parent}/sdk/types/plain.c ${sdk_parent}/sdk/types/finite.c
+                                PROPERTIES COMPILE_OPTIONS -O3) # for vector code
     target_compile_features(tenon_sdk PUBLIC c_std_11)
     target_compile_definitions(tenon_sdk PRIVATE _GNU_SOURCE)
     target_link_libraries(tenon_sdk PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/os/memory.h"
 #include "sdk/shape.h"
@@ -28,12 +29,17 @@ tenon_status tenon_read_rows(const tenon_tensor *tensor, uint64_t first, uint64_
 tenon_status tenon_read_floats(const tenon_tensor *tensor, uint64_t first, uint64_t count, float *numbers,
                                tenon_fault *fault)
 {
+    const uint64_t blocks = count * tenon_shape_width(&tensor->shape) / tensor->type->block_weights;
+    if (tensor->data && tenon_sum(first, count) <= tenon_shape_rows(&tensor->shape)) {
+        tensor->type->decode((const char *)tensor->data + first * tenon_row_bytes(tensor), blocks, numbers);
+        return TENON_OK;
+    }
     void *rows = tenon_allocate(count, tenon_row_bytes(tensor));
     if (!rows)
         return tenon_fail_memory(fault, tensor->name);
     const tenon_status status = tenon_read_rows(tensor, first, count, rows, fault);
     if (status == TENON_OK)
-        tensor->type->decode(rows, count * tenon_shape_width(&tensor->shape) / tensor->type->block_weights, numbers);
+        tensor->type->decode(rows, blocks, numbers);
     tenon_free(rows);
     return status;
 }

@@ -116,7 +116,7 @@ static void translate_layer_sizes(tenon_source *source)
     tenon_set_count(source, ".attention.value_length", global_size);
 }
 
-static void translate_hugging_face(tenon_source *source)
+static void translate_config(tenon_source *source)
 {
     tenon_translate_config(source, "gemma4", "gelu_pytorch_tanh");
     tenon_copy_keys(source, hugging_face_keys, TENON_COUNT(hugging_face_keys));
@@ -125,7 +125,6 @@ static void translate_hugging_face(tenon_source *source)
     tenon_translate_layer_types(source, ".attention.sliding_window_pattern", "sliding_attention");
     translate_layer_sizes(source);
     define_global_divisors(source);
-    tenon_translate_tensors(source, hugging_face_tensors, TENON_COUNT(hugging_face_tensors));
 }
 
 /* Layers that read another's cache may still come with weights for keys and values. */
@@ -143,9 +142,25 @@ static void drop_unused_projections(tenon_source *source)
 void translate(tenon_source *source)
 {
     mend_text(source);
+    if (tenon_is_hugging_face(source) && !tenon_is_adapter(source))
+        translate_config(source);
     if (tenon_is_hugging_face(source))
-        translate_hugging_face(source);
+        tenon_translate_tensors(source, hugging_face_tensors, TENON_COUNT(hugging_face_tensors));
     tenon_rename_tensors(source, ollama_tensors, TENON_COUNT(ollama_tensors));
     drop_unused_projections(source);
     tenon_gather_experts(source);
+}
+
+void prepare_file(tenon_source *source)
+{
+    static const tenon_rename head_sizes[] = {{".attention.key_length", ".attention.value_length"},
+                                              {".attention.key_length", ".rope.dimension_count"},
+                                              {".attention.key_length_swa", ".attention.value_length_swa"},
+                                              {".attention.key_length_swa", ".rope.dimension_count_swa"}};
+    tenon_copy_keys(source, head_sizes, TENON_COUNT(head_sizes));
+    tenon_set_count(source, ".embedding_length_per_layer_input",
+                    tenon_count_key(source, ".embedding_length_per_layer_input", 0));
+    if (tenon_count_key(source, ".expert_count", 0) == 0)
+        tenon_set_key(source, ".expert_used_count", NULL, 0);
+    tenon_state_expert_length(source);
 }

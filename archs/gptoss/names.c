@@ -92,11 +92,17 @@ static void translate_experts(tenon_source *source, uint32_t block, const char *
         tenon_transpose(source, name.text, tenon_find_tensor(source, name.text));
 }
 
-static void translate_hugging_face(tenon_source *source)
+static void translate_config(tenon_source *source)
 {
     tenon_translate_config(source, "gpt-oss", "silu");
     tenon_copy_key(source, "config.sliding_window", ".attention.sliding_window");
     tenon_translate_layer_types(source, ".attention.sliding_window_pattern", "sliding_attention");
+}
+
+static void translate_hugging_face(tenon_source *source)
+{
+    if (!tenon_is_adapter(source))
+        translate_config(source);
     tenon_translate_tensors(source, hugging_face_tensors, TENON_COUNT(hugging_face_tensors));
     const uint32_t blocks = tenon_block_count(source, TENON_REQUIRED);
     for (uint32_t block = 0; block < blocks; block++) {
@@ -174,4 +180,22 @@ void translate(tenon_source *source)
         split_qkv(source, block);
         split_gate_and_up(source, block);
     }
+}
+
+/* llama.cpp reads a pattern as a period, and needs none for windows that alternate. */
+static void drop_usual_pattern(tenon_source *source)
+{
+    const char *key = ".attention.sliding_window_pattern";
+    for (uint32_t block = 0; block < tenon_block_count(source, 1); block++) {
+        if (tenon_flag_element(source, key, block, block % 2 == 0) != (block % 2 == 0))
+            return;
+    }
+    tenon_set_key(source, key, NULL, 0);
+}
+
+void prepare_file(tenon_source *source)
+{
+    drop_usual_pattern(source);
+    tenon_state_expert_length(source);
+    tenon_set_text(source, "general.architecture", "gpt-oss");
 }

@@ -6,4 +6,7 @@
 /* Turns any dialect into llama.cpp's, which is what the forward pass reads. */
 void translate(tenon_source *source);
 
+/* Adds the keys that llama.cpp needs besides. */
+void prepare_file(tenon_source *source);
+
 #endif

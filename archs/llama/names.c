@@ -39,18 +39,23 @@ static void pair_neighbours(tenon_source *source, uint32_t block, const char *we
                        &order);
 }
 
-static void translate_hugging_face(tenon_source *source)
+static void translate_config(tenon_source *source)
 {
     const bool may_have_window = !tenon_key_is(source, "config.model_type", "llama");
     tenon_translate_config(source, "llama", "silu");
     if (may_have_window)
         tenon_copy_key(source, "config.sliding_window", ".attention.sliding_window");
-    tenon_translate_tensors(source, mixtral_tensors, TENON_COUNT(mixtral_tensors));
-
-    const tenon_heads heads = tenon_read_heads(source, 0);
-    if (tenon_count_key(source, ".rope.dimension_count", 0) != heads.key_size)
+    if (tenon_count_key(source, ".rope.dimension_count", 0) != tenon_read_heads(source, 0).key_size)
         tenon_refuse(source, TENON_ERR_UNSUPPORTED, "this variant needs its own architecture plugin",
                      "config.json has a partial_rotary_factor, but llama rotates whole heads");
+}
+
+static void translate_hugging_face(tenon_source *source)
+{
+    if (!tenon_is_adapter(source))
+        translate_config(source);
+    tenon_translate_tensors(source, mixtral_tensors, TENON_COUNT(mixtral_tensors));
+    const tenon_heads heads = tenon_read_heads(source, 0);
     const uint32_t blocks = tenon_block_count(source, TENON_REQUIRED);
     for (uint32_t block = 0; block < blocks; block++) {
         pair_neighbours(source, block, "attn_q.weight", "attn_q.bias", heads.count, heads.key_size);

@@ -88,7 +88,8 @@ static void build(tenon_graph *g)
 
 const void *tenon_plugin_table(const char *name)
 {
-    static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
+    static const tenon_arch arch = {
+        .size = sizeof arch, .translate = translate, .build = build, .prepare_file = tenon_state_expert_length};
     if (strcmp(name, TENON_PARSER_TABLE) == 0)
         return &parser;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;

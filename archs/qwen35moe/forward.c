@@ -201,7 +201,8 @@ static void build(tenon_graph *g)
 
 const void *tenon_plugin_table(const char *name)
 {
-    static const tenon_arch arch = {.size = sizeof arch, .translate = translate, .build = build};
+    static const tenon_arch arch = {
+        .size = sizeof arch, .translate = translate, .build = build, .prepare_file = prepare_file};
     if (strcmp(name, TENON_PARSER_TABLE) == 0)
         return &parser;
     if (strcmp(name, TENON_VISION_TABLE) == 0)

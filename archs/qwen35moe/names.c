@@ -65,17 +65,22 @@ static void translate_hugging_face_block(tenon_source *source, uint32_t block)
                              TENON_SHAPE(tenon_shape_rows(&conv->shape), tenon_shape_width(&conv->shape)));
 }
 
-static void translate_hugging_face(tenon_source *source)
+static void translate_config(tenon_source *source)
 {
     tenon_translate_config(source, tenon_has_key(source, "config.num_experts") ? "qwen35moe" : "qwen35", "silu");
     tenon_copy_keys(source, hugging_face_keys, TENON_COUNT(hugging_face_keys));
     tenon_translate_layer_types(source, ".attention.recurrent_layers", "linear_attention");
-    tenon_set_flag(source, ".ssm.v_head_reordered", false);
     const uint32_t value_heads = tenon_heads_element(source, "config.linear_num_value_heads", 0, TENON_REQUIRED);
     const uint64_t inner =
         (uint64_t)value_heads * tenon_size_key(source, "config.linear_value_head_dim", TENON_REQUIRED);
     tenon_set_real(source, ".ssm.inner_size", (double)inner);
+}
 
+static void translate_hugging_face(tenon_source *source)
+{
+    if (!tenon_is_adapter(source))
+        translate_config(source);
+    tenon_set_flag(source, ".ssm.v_head_reordered", false);
     tenon_translate_tensors(source, hugging_face_tensors, TENON_COUNT(hugging_face_tensors));
     change(source, "output_norm.weight", plus_one);
     const uint32_t blocks = tenon_block_count(source, TENON_REQUIRED);
@@ -158,4 +163,29 @@ void translate(tenon_source *source)
     if (!tenon_flag_key(source, ".ssm.v_head_reordered", true))
         reorder_value_heads(source);
     tenon_gather_experts(source);
+}
+
+/* llama.cpp knows only an interval between the layers with attention, and one count of their heads. */
+static void describe_layers(tenon_source *source)
+{
+    const uint32_t blocks = tenon_block_count(source, TENON_REQUIRED);
+    for (uint32_t block = 0; block < blocks; block++) {
+        if (!tenon_find_block_tensor(source, block, "attn_k.weight"))
+            continue;
+        tenon_set_count(source, ".full_attention_interval", block + 1);
+        tenon_set_count(source, ".attention.head_count_kv", tenon_read_heads(source, block).kv_count);
+        return;
+    }
+}
+
+void prepare_file(tenon_source *source)
+{
+    uint32_t sections[4] = {0};
+    for (uint32_t axis = 0; axis < 3; axis++)
+        sections[axis] = tenon_count_element(source, ".rope.dimension_sections", axis, 0);
+    tenon_set_counts(source, ".rope.dimension_sections", sections, TENON_COUNT(sections));
+    tenon_set_count(source, ".ssm.inner_size", tenon_size_key(source, ".ssm.inner_size", TENON_REQUIRED));
+    tenon_set_key(source, ".ssm.v_head_reordered", NULL, 0);
+    describe_layers(source);
+    tenon_state_expert_length(source);
 }

@@ -30,6 +30,18 @@ tenon_status architecture_translate(const struct arch_choice *choice, tenon_sour
     return status;
 }
 
+tenon_status architecture_try_graph(tenon_runtime *runtime, const struct arch_choice *choice, tenon_source *source,
+                                    struct graph *graph, tenon_fault *fault)
+{
+    const struct pass_builder builders[PASS_COUNT] = {[PASS_MODEL] = {.source = source, .build = choice->arch.build}};
+    struct devices devices = {.registry = runtime->registry, .core = &runtime->core, .threads = 1};
+    tenon_status status = devices_open(&devices, HOST_DEVICE_NAME, fault);
+    if (status == TENON_OK)
+        status = graph_build(graph, builders, &devices.list[0], fault);
+    devices_close(&devices);
+    return status;
+}
+
 const tenon_tokenizer *architecture_tokenizer(const struct arch_choice *choice)
 {
     return choice->tokenizer.encode ? &choice->tokenizer : NULL;

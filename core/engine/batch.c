@@ -17,7 +17,8 @@ tenon_status batch_create(struct batch *batch, const struct graph *graph, const 
     batch->capacity = capacity;
     batch->sequences = sequences;
     batch->position_axes = graph->passes[pass].position_axes;
-    batch_choose_output(batch, graph, pass == PASS_MODEL ? plan->output : graph_find_pass_output(graph, pass, LOGITS_OUTPUT));
+    batch_choose_output(batch, graph,
+                        pass == PASS_MODEL ? plan->output : graph_find_pass_output(graph, pass, LOGITS_OUTPUT));
 
     const uint64_t members = capacity_step_sequences(capacity);
     bool failed = false;

@@ -118,7 +118,8 @@ bool generation_takes_shortlists(const struct generation *generation)
 static tenon_status choose(struct generation *generation, const float *logits, bool is_shortlist, tenon_fault *fault)
 {
     if (is_shortlist)
-        return sampler_choose_from(generation->sampler, (const struct shortlist *)logits, &generation->latest_token, fault);
+        return sampler_choose_from(generation->sampler, (const struct shortlist *)logits, &generation->latest_token,
+                                   fault);
     const uint64_t *allowed = NULL;
     TENON_TRY(answer_allowed(generation->answer, &allowed, fault));
     return sampler_choose(generation->sampler, logits, allowed, &generation->latest_token, fault);
@@ -135,7 +136,8 @@ static tenon_status generate(struct generation *generation, const float *logits,
     return TENON_OK;
 }
 
-tenon_status generation_take(struct generation *generation, uint32_t index, const float *logits, bool is_shortlist, tenon_fault *fault)
+tenon_status generation_take(struct generation *generation, uint32_t index, const float *logits, bool is_shortlist,
+                             tenon_fault *fault)
 {
     const struct chat_prompt *prompt = &generation->prompt;
     if (index == 1 && generation->settings.scores_prompt)

@@ -1,36 +1,67 @@
 #include "engine/model.h"
 
+#include <string.h>
+
 #include "engine/architecture.h"
 #include "engine/results.h"
+#include "files/quantize/quantize.h"
+#include "model/agreement.h"
+#include "model/damage.h"
+#include "model/digest.h"
+#include "model/rows.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
+#include "sdk/checksum.h"
 #include "sdk/os/memory.h"
 #include "sdk/sized.h"
 
-#define MOST_THREADS 1024
+/* Adapters, and quantising while loading. */
+static tenon_status vary_weights(tenon_model *model, const tenon_model_options *options, tenon_fault *fault)
+{
+    const struct adapter_target target = {model->source, &model->vocab.arch, options->allow_zeros};
+    TENON_TRY(adapters_open(&model->adapters, &target, options->adapters, options->adapter_count, fault));
+    if (!options->quant)
+        return TENON_OK;
+    TENON_TRY(mix_find(options->quant, &model->mix, fault));
+    const struct quantizing quantizing = {
+        .mix = model->mix, .options = &(tenon_convert_options){0}, .importance = &(struct importance){0}};
+    return quantize_source(model->source, &quantizing, fault);
+}
+
+static tenon_status check_agreement(const tenon_model *model, tenon_fault *fault)
+{
+    const tenon_status status = agreement_check_tensors(model->source, fault);
+    if (status != TENON_OK)
+        tenon_fault_locate(fault, "%s", source_path(model->source));
+    return status;
+}
 
 static tenon_status open_model(tenon_model *model, const char *path, const tenon_model_options *given,
                                tenon_fault *fault)
 {
     tenon_model_options options;
     TENON_TRY(tenon_read_sized(&options, sizeof options, given, "tenon_model_options", fault));
-    if (options.threads > MOST_THREADS)
-        return tenon_fail(fault, TENON_ERR_LIMIT, "ask for fewer", "%u threads were asked for, but the limit is %d",
-                          options.threads, MOST_THREADS);
+    TENON_TRY(rows_check_threads(options.threads, fault));
 
     tenon_runtime *runtime = model->runtime;
     struct arch_choice *arch = &model->vocab.arch;
     TENON_TRY(source_open(&runtime->core, path, &model->source, fault));
     TENON_TRY(source_require_model(model->source, fault));
+    if (options.allow_zeros)
+        damage_allow_zeros(model->source);
     TENON_TRY(architecture_find(runtime, model->source, arch, fault));
     TENON_TRY(architecture_translate(arch, model->source, fault));
+    TENON_TRY(vary_weights(model, &options, fault));
     model->trained_length = tenon_count_key(model->source, ".context_length", 0);
-    model->builders[PASS_MODEL] = (struct pass_builder){.source = model->source, .build = arch->arch.build};
+    model->builders[PASS_MODEL] =
+        (struct pass_builder){.source = model->source, .build = arch->arch.build, .adapters = &model->adapters};
     TENON_TRY(projector_open(model, &options, fault));
 
     model->network.devices =
         (struct devices){.registry = runtime->registry, .core = &runtime->core, .threads = options.threads};
     TENON_TRY(network_create(&model->network, model->builders, &options, fault));
+    TENON_TRY(check_agreement(model, fault));
+    TENON_TRY(adapters_check_used(&model->adapters, fault));
     return projector_check(model, fault);
 }
 
@@ -76,6 +107,7 @@ void tenon_model_free(tenon_model *model)
     drop_vocab(model);
     for (enum pass pass = PASS_MODEL + 1; pass < PASS_COUNT; pass++)
         source_close(model->builders[pass].source);
+    adapters_close(&model->adapters);
     source_close(model->source);
     tenon_runtime_free(model->runtime);
     turns_free(&model->lock);
@@ -89,6 +121,14 @@ tenon_status model_refuse_callback(tenon_model *model, tenon_fault *fault)
         return tenon_fail(fault, TENON_ERR_BUSY, "wait until the call that it reports on has returned",
                           "a callback cannot use the model that called it");
     return TENON_OK;
+}
+
+tenon_status model_digest(const tenon_model *model, uint64_t *digest, tenon_fault *fault)
+{
+    TENON_TRY(source_digest(model->source, digest, fault));
+    if (model->mix)
+        *digest = tenon_checksum(model->mix->name, strlen(model->mix->name), *digest);
+    return adapters_digest(&model->adapters, digest, fault);
 }
 
 static bool is_folder(const tenon_model *model)
@@ -119,7 +159,8 @@ static tenon_status make_vocab(tenon_model *model, tenon_fault *fault)
         TENON_TRY(reopen_with_tokenizer(model, fault));
     else
         vocab->source = model->source;
-    return vocab_complete(vocab, fault);
+    TENON_TRY(vocab_complete(vocab, fault));
+    return agreement_check_tokens(vocab->source, fault);
 }
 
 /* Any failure but a lack of memory would only happen again. */

@@ -9,11 +9,14 @@
 #include "engine/turns.h"
 #include "engine/vocab.h"
 #include "graph/network.h"
+#include "lora/adapters.h"
 
 struct tenon_model {
     atomic_uint references;
     tenon_runtime *runtime;
     tenon_source *source;
+    struct adapters adapters;
+    const struct mix *mix; /* that the weights are quantised to as they load, or NULL */
     uint32_t trained_length;
 
     /* The first has `source`. The model owns the others' sources too. */
@@ -31,6 +34,9 @@ struct tenon_model {
 
 /* Refuses a call from one of the host's callbacks, which would wait for the call that it is part of. */
 tenon_status model_refuse_callback(tenon_model *model, tenon_fault *fault);
+
+/* Of its files, its adapters and its mix: all that a saved sequence depends on. */
+tenon_status model_digest(const tenon_model *model, uint64_t *digest, tenon_fault *fault);
 
 tenon_status model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault);
 

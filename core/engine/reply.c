@@ -26,8 +26,8 @@ struct question {
 static tenon_status prepare(tenon_reply *reply, const struct question *question, tenon_fault *fault)
 {
     struct generation *generation = &reply->job.generation;
-    TENON_TRY(attachments_take(&generation->attachments, reply->context->model, question->images,
-                               question->image_count, fault));
+    TENON_TRY(attachments_take(&generation->attachments, reply->context->model, question->images, question->image_count,
+                               fault));
     json_t *json = NULL;
     TENON_TRY(request_parse(question->request, question->request_len, &json, fault));
     tenon_status status =

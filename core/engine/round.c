@@ -108,7 +108,8 @@ static bool all_take_shortlists(const struct round *round)
     return all;
 }
 
-static tenon_status run_shares(const struct round *round, const struct share *shares, uint32_t count, tenon_fault *fault)
+static tenon_status run_shares(const struct round *round, const struct share *shares, uint32_t count,
+                               tenon_fault *fault)
 {
     tenon_context *context = round->context;
     const struct graph *graph = &context->model->network.graph;
@@ -166,8 +167,8 @@ static tenon_status deliver_share(const struct round *round, const struct share 
     const tenon_run *run = &share->run;
     const uint32_t first_predicted = share->earlier_length + run->token_count - run->logit_rows + 1;
     for (uint32_t row = 0; row < run->logit_rows; row++)
-        TENON_TRY(
-            generation_take(&share->job->generation, first_predicted + row, run->logits + row * row_width, round->has_shortlists, fault));
+        TENON_TRY(generation_take(&share->job->generation, first_predicted + row, run->logits + row * row_width,
+                                  round->has_shortlists, fault));
     return TENON_OK;
 }
 
@@ -176,7 +177,6 @@ void round_deliver(struct round *round)
     for (uint32_t s = 0; s < round->share_count; s++) {
         struct job *job = round->shares[s].job;
         if (job->failure.code == TENON_OK && !job->cancelled)
-            job->failure.code =
-                deliver_share(round, &round->shares[s], &job->failure);
+            job->failure.code = deliver_share(round, &round->shares[s], &job->failure);
     }
 }

@@ -40,37 +40,15 @@ static tenon_status note(struct checker *checker, const char *kind, tenon_status
     return TENON_OK;
 }
 
-static bool add_used(struct checker *checker, const tenon_tensor *tensor)
-{
-    const char *name = tensor->data ? origin_name(checker->source, tensor) : NULL;
-    bool is_added = !name || names_add(&checker->used, &checker->findings.arena, name);
-    for (uint32_t i = 0; i < tensor->input_count && is_added; i++)
-        is_added = add_used(checker, tensor->inputs[i]);
-    return is_added;
-}
-
-static tenon_status build_graph(struct checker *checker, tenon_fault *fault)
-{
-    const struct pass_builder builders[PASS_COUNT] = {
-        [PASS_MODEL] = {.source = checker->source, .build = checker->arch.arch.build}};
-    struct devices devices = {.registry = checker->runtime->registry, .core = &checker->runtime->core, .threads = 1};
-    tenon_status status = devices_open(&devices, HOST_DEVICE_NAME, fault);
-    if (status == TENON_OK) {
-        status = graph_build(&checker->graph, builders, &devices.list[0], fault);
-        checker->has_graph = status == TENON_OK;
-        status = note(checker, "metadata", status, fault);
-    }
-    devices_close(&devices);
-    return status;
-}
-
 static tenon_status check_graph(struct checker *checker, tenon_fault *fault)
 {
-    TENON_TRY(build_graph(checker, fault));
-    if (!checker->has_graph)
-        return TENON_OK;
+    const tenon_status built =
+        architecture_try_graph(checker->runtime, &checker->arch, checker->source, &checker->graph, fault);
+    checker->has_graph = built == TENON_OK;
+    if (!checker->has_graph) /* without a CPU backend nothing can be said */
+        return built == TENON_ERR_NOT_FOUND ? built : note(checker, "metadata", built, fault);
     for (uint32_t i = 0; i < checker->graph.weight_count; i++) {
-        if (!add_used(checker, checker->graph.weights[i].tensor))
+        if (!origins_add(checker->source, checker->graph.weights[i].tensor, &checker->used, &checker->findings.arena))
             return tenon_fail_memory(fault, "the names of the weights");
     }
     TENON_TRY(note(checker, "unused_tensor", graph_check_leftovers(&checker->graph, PASS_MODEL, fault), fault));

@@ -172,7 +172,7 @@ static tenon_value apply_standard(struct builder *builder, const struct standard
     if (op->result == RESULT_CACHE)
         return add_node(builder, node, inputs[0]);
     const uint32_t type = op->result == RESULT_IDS ? TENON_TYPE_I32 : TENON_TYPE_F32;
-    return add_node(builder, node, new_value(builder, op->name, type, &shape));
+    return adapt_result(builder, node, inputs, add_node(builder, node, new_value(builder, op->name, type, &shape)));
 }
 
 static tenon_value lower(struct builder *builder, const tenon_op *op, const tenon_node *node, const tenon_value *inputs)

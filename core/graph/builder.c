@@ -213,7 +213,7 @@ static void finish(struct builder *builder)
         fail_for_memory(builder);
         return;
     }
-    for (uint32_t i = 0; i < graph->state_count; i++) {
+    for (uint32_t i = 0; declared && i < graph->state_count; i++) {
         states[i] = declared[i].state;
         origins[i] = declared[i].origin;
     }
@@ -254,12 +254,14 @@ static void add_shortlist(struct builder *builder)
     if (!device_supports(builder->device, &node))
         return;
     const tenon_value scores = builder_add_operand(builder, *logits);
-    publish(&builder->public_part, SHORTLIST_OUTPUT, apply_op(&builder->public_part, OP_SHORTLIST, &scores, 1, &length, 1));
+    publish(&builder->public_part, SHORTLIST_OUTPUT,
+            apply_op(&builder->public_part, OP_SHORTLIST, &scores, 1, &length, 1));
 }
 
 static void build_pass(struct builder *builder, enum pass pass, const struct pass_builder *pass_builder)
 {
     builder->public_part.source = pass_builder->source;
+    builder->adapters = pass_builder->adapters;
     builder->owner = builder->pass = pass;
     builder->layer = last_layer(builder);
     tenon_bytes_truncate(&builder->ops, 0);

@@ -1,4 +1,4 @@
-/* What stands behind a tenon_graph while a plugin builds. Private to builder.c, declare.c, apply.c and links.c. */
+/* What stands behind a tenon_graph while a plugin builds. Private to this folder. */
 #ifndef TENON_CORE_GRAPH_BUILDER_H
 #define TENON_CORE_GRAPH_BUILDER_H
 
@@ -24,6 +24,8 @@ struct builder {
     tenon_graph public_part; /* first, so that one pointer serves as both */
     struct graph *graph;
     const struct device *device;
+    const struct adapters *adapters;
+    bool is_adapting;
     const char *scope;
     enum pass owner; /* whose build() is running */
     enum pass pass;  /* that it is adding to */
@@ -67,6 +69,13 @@ void link_export(tenon_graph *graph, const char *name, tenon_value value);
 tenon_value link_import(tenon_graph *graph, const char *name);
 void link_choose_pass(tenon_graph *graph, uint32_t pass);
 void link_bound_rows(tenon_graph *graph, uint32_t most_tokens, uint32_t most_outputs);
+
+/* A weight that need not be in the source. */
+tenon_value declare_tensor(struct builder *builder, const tenon_tensor *tensor, const tenon_shape *shape, bool widened);
+
+/* The result of a standard node, with what adapters add to it. */
+tenon_value adapt_result(struct builder *builder, const tenon_node *node, const tenon_value *inputs,
+                         tenon_value result);
 
 /* Notes that the present pass uses the operand. Returns NULL, or what it would have to be. */
 const char *link_operand(struct builder *builder, const tenon_operand *operand);

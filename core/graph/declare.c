@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "graph/builder.h"
+#include "model/agreement.h"
 #include "sdk/shape.h"
 #include "sdk/types/types.h"
 
 #define MOST_WEIGHT_ELEMENTS (UINT64_C(1) << 40)
-#define DOWNLOAD_REMEDY "download or convert the model again"
 
 tenon_value declare_input(tenon_graph *graph, const char *name, const tenon_shape *shape)
 {
@@ -51,24 +51,26 @@ static tenon_shape without_ones(const tenon_shape *shape)
     return result;
 }
 
-static bool check_tensor(struct builder *builder, const tenon_tensor *tensor, const tenon_shape *shape, bool widened)
+static bool has_shape(const tenon_tensor *tensor, const tenon_shape *shape, bool widened)
 {
     const tenon_shape found = without_ones(&tensor->shape);
     const tenon_shape wanted = without_ones(shape);
-    const bool rows_agree = widened || tenon_shape_width(shape) == tenon_shape_width(&tensor->shape);
-    if (!tenon_shape_equal(&found, &wanted) || !rows_agree) {
-        builder_fail(builder, TENON_ERR_DAMAGED, DOWNLOAD_REMEDY,
-                     "the tensor %s has the shape %s, but the model's metadata calls for %s", tensor->name,
-                     tenon_shape_print(&tensor->shape).text, tenon_shape_print(shape).text);
-        return false;
-    }
+    return tenon_shape_equal(&found, &wanted) &&
+           (widened || tenon_shape_width(shape) == tenon_shape_width(&tensor->shape));
+}
+
+tenon_value declare_tensor(struct builder *builder, const tenon_tensor *tensor, const tenon_shape *shape, bool widened)
+{
     if (tenon_type_is_integer(tensor->type)) {
         builder_fail(builder, TENON_ERR_UNSUPPORTED, "use the unquantised checkpoint, or a GGUF file",
                      "the tensor %s holds bare integers (%s), whose scales tenon does not know", tensor->name,
                      tensor->type->name);
-        return false;
+        return TENON_NONE;
     }
-    return true;
+    return add_weight(builder, (struct graph_weight){.tensor = tensor,
+                                                     .type = widened ? tenon_type_by_id(TENON_TYPE_F32) : tensor->type,
+                                                     .shape = *shape,
+                                                     .is_small = widened});
 }
 
 tenon_value declare_weight(tenon_graph *graph, const char *name, const tenon_shape *shape, uint32_t flags)
@@ -80,20 +82,21 @@ tenon_value declare_weight(tenon_graph *graph, const char *name, const tenon_sha
         builder_fail(builder, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "a weight has no name, or unknown flags (%u)", flags);
         return TENON_NONE;
     }
-    const tenon_tensor *tensor = graph->source->api->find_tensor(graph->source, name);
-    if (!tensor) {
-        if (!(flags & TENON_WEIGHT_OPTIONAL))
-            builder_fail(builder, TENON_ERR_DAMAGED, DOWNLOAD_REMEDY, "the tensor %s is missing", name);
+    tenon_source *source = graph->source;
+    const tenon_tensor *tensor = source->api->find_tensor(source, name);
+    if (!builder_of(graph) || (!tensor && (flags & TENON_WEIGHT_OPTIONAL)) ||
+        !builder_check_shape(builder, shape, MOST_WEIGHT_ELEMENTS, name))
         return TENON_NONE;
-    }
     const bool widened = flags & TENON_WEIGHT_F32;
-    if (!builder_check_shape(builder, shape, MOST_WEIGHT_ELEMENTS, name) ||
-        !check_tensor(builder, tensor, shape, widened))
-        return TENON_NONE;
-    return add_weight(builder, (struct graph_weight){.tensor = tensor,
-                                                     .type = widened ? tenon_type_by_id(TENON_TYPE_F32) : tensor->type,
-                                                     .shape = *shape,
-                                                     .is_small = widened});
+    if (tensor && has_shape(tensor, shape, widened))
+        return declare_tensor(builder, tensor, shape, widened);
+
+    /* A source that is being checked goes on with a stand-in. */
+    tenon_fault fault;
+    if (agreement_refuse_tensor(source, name, shape, &fault) == TENON_OK)
+        return declare_tensor(builder, source->api->find_tensor(source, name), shape, widened);
+    builder_report(builder, &fault);
+    return TENON_NONE;
 }
 
 tenon_value declare_constant(tenon_graph *graph, const float *numbers, const tenon_shape *shape)

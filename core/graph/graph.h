@@ -39,6 +39,7 @@ enum pass { PASS_MODEL, PASS_DRAFT, PASS_PROJECTOR, PASS_COUNT };
 struct pass_builder {
     tenon_source *source; /* NULL if there is no such pass */
     void (*build)(tenon_graph *graph);
+    const struct adapters *adapters; /* or NULL */
 };
 
 struct graph_pass {

@@ -17,8 +17,8 @@ struct network {
     uint64_t context_bytes[MOST_DEVICES]; /* what its contexts hold now */
 };
 
-/* Opens the devices and builds the graph, with a builder for each pass. `network` starts zeroed but for the settings of its devices, and needs
- * network_free() either way. */
+/* Opens the devices and builds the graph, with a builder for each pass. `network` starts zeroed but for the settings of
+ * its devices, and needs network_free() either way. */
 tenon_status network_create(struct network *network, const struct pass_builder *builders,
                             const tenon_model_options *options, tenon_fault *fault);
 

@@ -1,5 +1,6 @@
 #include "graph/sparse_table.h"
 
+#include "model/damage.h"
 #include "model/source.h"
 #include "sdk/os/pages.h"
 #include "sdk/shape.h"
@@ -9,8 +10,11 @@
 #define MOST_STALE_BYTES (UINT64_C(4) << 20)
 #define USUAL_PAGE_BYTES 4096
 
-bool sparse_table_open(struct sparse_table *table, tenon_weight *weight, const tenon_source *source)
+bool sparse_table_open(struct sparse_table *table, tenon_weight *weight, const tenon_source *source,
+                       const tenon_tensor *tensor)
 {
+    table->source = source;
+    table->tensor = tensor;
     if (!source_open_reader(source, weight->mapped, &table->reader, &table->offset))
         return false;
     table->bytes = tenon_type_bytes(weight->type, tenon_shape_elements(&weight->shape));
@@ -35,6 +39,7 @@ tenon_status sparse_table_fetch(struct sparse_table *table, const int32_t *ids, 
         const uint64_t start = (uint64_t)ids[i] * table->row_bytes;
         TENON_TRY(
             tenon_reader_read(&table->reader, table->offset + start, table->rows + start, table->row_bytes, fault));
+        TENON_TRY(damage_vet_row(table->source, table->tensor, (uint64_t)ids[i], table->rows + start, fault));
     }
     return TENON_OK;
 }

@@ -12,6 +12,8 @@
 #include "sdk/os/file.h"
 
 struct sparse_table {
+    const tenon_source *source;
+    const tenon_tensor *tensor;
     char *rows;
     uint64_t bytes;
     uint64_t row_bytes;
@@ -23,9 +25,10 @@ struct sparse_table {
 };
 
 /* Points a borrowed weight at the table. False if the system refuses, which leaves it the mapping. */
-bool sparse_table_open(struct sparse_table *table, tenon_weight *weight, const tenon_source *source);
+bool sparse_table_open(struct sparse_table *table, tenon_weight *weight, const tenon_source *source,
+                       const tenon_tensor *tensor);
 
-/* No step may be running. The ids are in range. */
+/* No step may be running. The ids are in range. Refuses a damaged row. */
 tenon_status sparse_table_fetch(struct sparse_table *table, const int32_t *ids, uint32_t count, tenon_fault *fault);
 
 void sparse_table_close(struct sparse_table *table);

@@ -8,6 +8,9 @@
 
 #define OP_LOOKUP "lookup/1"
 #define OP_TAKE_ROWS "take_rows/1"
+#define OP_ADD "add/1"
+#define OP_SCALE "scale/1"
+#define OP_MATMUL "matmul/1"
 #define OP_EXPERT_MATMUL "expert_matmul/1"
 #define OP_WEIGHTED_SUM "weighted_sum/1"
 #define OP_ROPE "rope/1"

@@ -1,19 +1,23 @@
 /* Handing weights to their backends in bounded chunks, and letting go of the file's pages behind them. */
 #include "graph/weights.h"
+#include "model/damage.h"
+#include "model/rows.h"
 #include "model/source.h"
 #include "sdk/bytes.h"
 #include "sdk/checked.h"
+#include "sdk/os/system.h"
 #include "sdk/shape.h"
 #include "sdk/tensor.h"
-#include "sdk/types/finite.h"
 #include "sdk/types/types.h"
 
 #define CHUNK_BYTES (UINT64_C(8) << 20)
+#define VETTED_TABLE_SHARE 8
 #define CHUNK_ROW_MULTIPLE 256 /* promised by tenon_backend.load_weight */
 
 struct loading {
     const struct load_progress *progress;
     bool parts[PART_COUNT]; /* that are being loaded */
+    uint32_t threads;
     tenon_bytes staging;
     uint64_t done_bytes;
     uint64_t total_bytes;
@@ -41,14 +45,6 @@ static tenon_status make_staging(struct loading *loading, uint64_t bytes, tenon_
     return tenon_bytes_extend(&loading->staging, bytes) ? TENON_OK : tenon_fail_memory(fault, "loading the weights");
 }
 
-static void release_tensor(const tenon_source *source, const tenon_tensor *tensor)
-{
-    if (tensor->data)
-        source_release_pages(source, tensor->data, tenon_shape_rows(&tensor->shape) * tenon_row_bytes(tensor));
-    for (uint32_t i = 0; i < tensor->input_count; i++)
-        release_tensor(source, tensor->inputs[i]);
-}
-
 static tenon_status advance(struct loading *loading, uint64_t bytes, tenon_fault *fault)
 {
     loading->done_bytes += bytes;
@@ -58,15 +54,21 @@ static tenon_status advance(struct loading *loading, uint64_t bytes, tenon_fault
     return TENON_OK;
 }
 
-/* Rounding to 8 bits or a saturating cache could hide such a weight, and the answers would merely be wrong. */
-static tenon_status check_finite(const struct placed_weight *placed, const void *rows, uint64_t bytes,
-                                 tenon_fault *fault)
+/* Rounding to 8 bits or a saturating cache could hide damage, and the answers would merely be wrong. */
+static tenon_status vet(const struct placed_weight *placed, const void *rows, uint64_t bytes, tenon_fault *fault)
 {
-    const tenon_weight *weight = &placed->weight;
-    if (tenon_blocks_are_finite(weight->type, rows, bytes / weight->type->block_bytes))
+    return damage_judge(placed->source, placed->tensor, damage_screen(placed->weight.type, rows, bytes), fault);
+}
+
+/* Little of a borrowed table is ever read. So one that would slow the load is vetted row by row, as it is used. */
+static tenon_status vet_table(const struct loading *loading, const struct placed_weight *placed, tenon_fault *fault)
+{
+    const uint64_t most_bytes = tenon_max(loading->total_bytes / VETTED_TABLE_SHARE, CHUNK_BYTES);
+    if (placed->sparse && stored_bytes(&placed->weight) > most_bytes)
         return TENON_OK;
-    return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
-                      "it holds numbers that are NaN or infinite, so %s is damaged", source_path(placed->source));
+    const tenon_status status = damage_vet_origins(placed->source, placed->tensor, fault);
+    rows_release(placed->source, placed->tensor);
+    return status;
 }
 
 /* Which of its inputs' bytes a recipe has read is unknown, so all of them are released, about once for each chunk. */
@@ -75,10 +77,10 @@ static tenon_status follow_recipe(struct loading *loading, const struct placed_w
 {
     const uint64_t bytes = count * row_bytes_of(&placed->weight);
     TENON_TRY(make_staging(loading, bytes, fault));
-    TENON_TRY(tenon_read_rows(placed->tensor, first, count, loading->staging.data, fault));
+    TENON_TRY(rows_read_together(placed->tensor, first, count, loading->staging.data, loading->threads, fault));
     loading->unreleased_bytes += bytes;
     if (loading->unreleased_bytes >= CHUNK_BYTES) {
-        release_tensor(placed->source, placed->tensor);
+        rows_release(placed->source, placed->tensor);
         loading->unreleased_bytes = 0;
     }
     return TENON_OK;
@@ -99,14 +101,14 @@ static tenon_status load_chunks(struct loading *loading, const struct placed_wei
         if (!whole)
             TENON_TRY(follow_recipe(loading, placed, first, count, fault));
         const char *rows = whole ? whole + first * row_bytes : loading->staging.data;
-        TENON_TRY(check_finite(placed, rows, count * row_bytes, fault));
+        TENON_TRY(vet(placed, rows, count * row_bytes, fault));
         TENON_TRY(device_blame(device, device->backend->load_weight(device->handle, weight, first, count, rows, fault),
                                fault));
         source_release_pages(placed->source, rows, count * row_bytes);
         TENON_TRY(advance(loading, count * row_bytes, fault));
         first += count;
     }
-    release_tensor(placed->source, placed->tensor);
+    rows_release(placed->source, placed->tensor);
     return TENON_OK;
 }
 
@@ -115,8 +117,11 @@ static tenon_status load_weight(struct loading *loading, const struct placed_wei
 {
     const tenon_weight *weight = &placed->weight;
     const tenon_tensor *tensor = placed->tensor;
-    if (placed->owned_bytes == 0) /* a table is read only row by row, so its damage shows in the logits instead */
-        return placed->is_table ? TENON_OK : check_finite(placed, weight->mapped, stored_bytes(weight), fault);
+    if (placed->owned_bytes == 0)
+        return placed->is_table ? vet_table(loading, placed, fault)
+                                : vet(placed, weight->mapped, stored_bytes(weight), fault);
+    if (tensor->input_count > 0 && tensor->inputs[0]->type != tensor->type) /* the new type would hide their damage */
+        TENON_TRY(damage_vet_origins(placed->source, tensor, fault));
 
     const bool same_rows =
         weight->type->id == tensor->type->id && tenon_shape_width(&weight->shape) == tenon_shape_width(&tensor->shape);
@@ -159,10 +164,9 @@ static tenon_status load_parts(struct loading *loading, struct weights *weights,
             continue;
         placed->weight.buffer = placed->owned_bytes > 0 ? weights->parts[placed->part].buffers[placed->device] : NULL;
         const tenon_status status = load_weight(loading, placed, &devices->list[placed->device], fault);
-        if (status != TENON_OK) {
+        if (status != TENON_OK && status != TENON_ERR_DAMAGED) /* damage names its tensor */
             tenon_fault_locate(fault, "while loading %s", placed->weight.name);
-            return status;
-        }
+        TENON_TRY(status);
     }
     return TENON_OK;
 }
@@ -172,7 +176,7 @@ static void open_tables(const struct loading *loading, struct weights *weights)
     for (uint32_t w = 0; w < weights->count; w++) {
         struct placed_weight *placed = &weights->placed[w];
         if (loading->parts[placed->part] && placed->sparse &&
-            sparse_table_open(placed->sparse, &placed->weight, placed->source)) {
+            sparse_table_open(placed->sparse, &placed->weight, placed->source, placed->tensor)) {
             placed->sparse->next = weights->open_tables;
             weights->open_tables = placed->sparse;
         }
@@ -195,7 +199,8 @@ static void abandon_parts(const struct loading *loading, struct weights *weights
 tenon_status weights_load(struct weights *weights, uint32_t output, const struct devices *devices,
                           const struct load_progress *progress, tenon_fault *fault)
 {
-    struct loading loading = {.progress = progress};
+    struct loading loading = {.progress = progress,
+                              .threads = devices->threads > 0 ? devices->threads : tenon_usable_cores("")};
     loading.parts[COMMON_PART] = !weights->parts[COMMON_PART].loaded;
     loading.parts[output] = !weights->parts[output].loaded;
     const tenon_status status = load_parts(&loading, weights, devices, fault);

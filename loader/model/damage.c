@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/blanks.h"
+#include "model/rows.h"
 #include "model/source.h"
 #include "model/zeros.h"
 #include "sdk/checked.h"
@@ -17,6 +18,9 @@
 /* Both screens read a piece while it is in the first cache. */
 #define SCREENED_BYTES (UINT64_C(16) << 10)
 #define WINDOW_BYTES (UINT64_C(4) << 20)
+
+/* A tensor up to this size stays mapped for whoever reads it next. */
+#define KEPT_BYTES (UINT64_C(16) << 20)
 
 #define REMEDY_NUMBERS                                                                                                 \
     "download the file again; if its checksum is right, the fine-tune, merge or conversion that made it failed"
@@ -153,14 +157,6 @@ static tenon_status search_origins(struct search search, const tenon_tensor *ten
     return TENON_OK;
 }
 
-static void release_origins(const struct store *store, const tenon_tensor *tensor)
-{
-    for (uint32_t i = 0; i < tensor->input_count; i++)
-        release_origins(store, tensor->inputs[i]);
-    if (tensor->data)
-        source_release_pages(&store->source, tensor->data, tenon_shape_rows(&tensor->shape) * tenon_row_bytes(tensor));
-}
-
 /* Searches the numbers as the plugin makes them. */
 static tenon_status search_made(const struct search *search, const tenon_tensor *tensor)
 {
@@ -176,7 +172,7 @@ static tenon_status search_made(const struct search *search, const tenon_tensor 
         status = tenon_read_rows(tensor, first, count, window, search->fault);
         if (status == TENON_OK)
             tenon_count_flaws(tensor->type, window, count * row_bytes / tensor->type->block_bytes, &flaws);
-        release_origins(search->store, tensor);
+        rows_release(&search->store->source, tensor);
         if (status == TENON_OK && listener->advance)
             status = listener->advance(listener->user, 0, search->fault);
     }
@@ -217,6 +213,26 @@ tenon_status damage_judge(const tenon_source *source, const tenon_tensor *tensor
     return tenon_fail(fault, TENON_ERR_DAMAGED, REMEDY_NUMBERS,
                       "the tensor %.200s in %s has numbers that are not finite in single precision", tensor->name,
                       source_path(source));
+}
+
+tenon_status damage_vet_origins(const tenon_source *source, const tenon_tensor *tensor, tenon_fault *fault)
+{
+    for (uint32_t i = 0; i < tensor->input_count; i++)
+        TENON_TRY(damage_vet_origins(source, tensor->inputs[i], fault));
+    const struct damage_listener listener = {.found = refuse, .user = store_of(source)};
+    if (!tensor->data && tensor->input_count > 0 && tenon_type_is_integer(tensor->inputs[0]->type))
+        return damage_search_packed(source, tensor, &listener, fault);
+
+    const uint64_t bytes = tensor->data ? tenon_shape_rows(&tensor->shape) * tenon_row_bytes(tensor) : 0;
+    const uint64_t window = tenon_round_up(WINDOW_BYTES, tensor->type->block_bytes);
+    uint32_t suspicions = 0;
+    for (uint64_t done = 0; done < bytes; done += window) {
+        const char *start = (const char *)tensor->data + done;
+        suspicions |= damage_screen(tensor->type, start, tenon_min(window, bytes - done));
+        if (bytes > KEPT_BYTES)
+            source_release_pages(source, start, tenon_min(window, bytes - done));
+    }
+    return damage_judge(source, tensor, suspicions, fault);
 }
 
 tenon_status damage_vet_row(const tenon_source *source, const tenon_tensor *tensor, uint64_t row, const void *copy,

@@ -19,6 +19,9 @@ uint32_t damage_screen(const tenon_type *type, const void *rows, uint64_t bytes)
 tenon_status damage_judge(const tenon_source *source, const tenon_tensor *tensor, uint32_t suspicions,
                           tenon_fault *fault);
 
+/* Screens and judges the bytes that a tensor is, or is made from: for a recipe that would hide their damage. */
+tenon_status damage_vet_origins(const tenon_source *source, const tenon_tensor *tensor, tenon_fault *fault);
+
 /* Screens and judges one row of a tensor that lies in a file, given a copy of it. Reads little else of a sound one. */
 tenon_status damage_vet_row(const tenon_source *source, const tenon_tensor *tensor, uint64_t row, const void *copy,
                             tenon_fault *fault);

@@ -9,6 +9,7 @@
 #include "model/tolerance.h"
 
 #define SINGLE_FILE "model.safetensors"
+#define ADAPTER_FILE "adapter_model.safetensors"
 #define INDEX_FILE "model.safetensors.index.json"
 
 #define REMEDY_WHOLE_FOLDER "download the model's whole folder again"
@@ -137,12 +138,22 @@ static tenon_status read_unindexed(struct store *store, const char *const *names
     return TENON_OK;
 }
 
+static tenon_status read_adapter(struct store *store, const char *const *names, tenon_fault *fault)
+{
+    const tenon_datum type = {.kind = TENON_DATUM_TEXT, .text = "lora", .text_len = strlen("lora")};
+    TENON_TRY(store_put_elements(store, "adapter.type", &type, 1, false, fault));
+    if (!is_listed(names, ADAPTER_FILE))
+        return read_unindexed(store, names, fault);
+    const char *path = NULL;
+    TENON_TRY(join(store, ADAPTER_FILE, &path, fault));
+    return safetensors_read(store, path, fault);
+}
+
 static tenon_status read_weights(struct store *store, const char *const *names, tenon_fault *fault)
 {
-    if (!is_listed(names, "config.json") && is_listed(names, "adapter_config.json"))
-        return tenon_fail(fault, TENON_ERR_INVALID,
-                          "give the model that the adapter was trained on, and this with --lora",
-                          "%s is a LoRA adapter (it has adapter_config.json), not a model", store->path);
+    const bool has_model = is_listed(names, SINGLE_FILE) || is_listed(names, INDEX_FILE);
+    if (is_listed(names, "adapter_config.json") && !has_model)
+        return read_adapter(store, names, fault);
     if (!is_listed(names, "config.json"))
         return tenon_fail(fault, TENON_ERR_NOT_FOUND, "download config.json from the same place as the weights",
                           "%s has safetensors weights, but its config.json is missing", store->path);

@@ -95,3 +95,12 @@ void origin_explain(const tenon_source *source, tenon_fault *fault)
     }
     tenon_bytes_free(&origin);
 }
+
+bool origins_add(const tenon_source *source, const tenon_tensor *tensor, struct names *names, tenon_arena *arena)
+{
+    const char *name = tensor->data ? origin_name(source, tensor) : NULL;
+    bool is_added = !name || names_add(names, arena, name);
+    for (uint32_t i = 0; i < tensor->input_count && is_added; i++)
+        is_added = origins_add(source, tensor->inputs[i], names, arena);
+    return is_added;
+}

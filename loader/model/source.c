@@ -124,6 +124,14 @@ void source_clear_failure(tenon_source *source)
     store_of(source)->failure.code = TENON_OK;
 }
 
+tenon_status source_share_keys(tenon_source *source, const tenon_source *from, tenon_fault *fault)
+{
+    const struct names *keys = &store_of(from)->keys;
+    for (uint64_t index = 0; index < names_count(keys); index++)
+        TENON_TRY(store_put_value(store_of(source), names_at(keys, index)->name, names_at(keys, index)->value, fault));
+    return TENON_OK;
+}
+
 bool source_has_tensor(const tenon_source *source, const char *name)
 {
     return store_tensor(store_of(source), name) != NULL;

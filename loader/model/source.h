@@ -27,6 +27,9 @@ tenon_status source_check(const tenon_source *source, tenon_fault *fault);
 /* Forgets that failure, for a caller that can go on without what failed. */
 void source_clear_failure(tenon_source *source);
 
+/* Gives `source` the keys of `from`, which must outlive its use of them. */
+tenon_status source_share_keys(tenon_source *source, const tenon_source *from, tenon_fault *fault);
+
 /* Whether `name` is a tensor now, even one of an unknown type. Records no failure. */
 bool source_has_tensor(const tenon_source *source, const char *name);
 

@@ -7,7 +7,7 @@
 #include <tenon/plugin/source.h>
 
 struct finding {
-    const char *kind;   /* as <tenon/check.h> lists them */
+    const char *kind;   /* as docs/files.md lists them */
     const char *tensor; /* may be NULL */
     uint64_t count;
     const tenon_fault *fault;

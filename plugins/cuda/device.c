@@ -40,7 +40,8 @@ void device_clean_up(tenon_device *device, void (*clean)(tenon_device *device, v
 static tenon_status ask(const tenon_device *device, CUdevice_attribute attribute, int *value, tenon_fault *fault)
 {
     const struct driver *driver = &device->driver;
-    return driver_check(driver, driver->device_attribute(value, attribute, device->handle), "asking about a GPU", fault);
+    return driver_check(driver, driver->device_attribute(value, attribute, device->handle), "asking about a GPU",
+                        fault);
 }
 
 static tenon_status find_device(tenon_device *device, uint32_t index, tenon_fault *fault)

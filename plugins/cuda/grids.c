@@ -17,9 +17,9 @@
 #define BLOCKS_TO_FILL 4
 
 static const char *const matvec_kernels[GPU_FORMAT_COUNT] = {
-    "matvec_f32",    "matvec_f16",    "matvec_bf16",    "matvec_q4_0",   "matvec_q4_1",  "matvec_q5_0",
-    "matvec_q5_1",   "matvec_q8_0",   "matvec_q2_k",    "matvec_q3_k",   "matvec_q4_k",  "matvec_q5_k",
-    "matvec_q6_k",   "matvec_iq4_nl", "matvec_iq4_xs",  "matvec_mxfp4",  "matvec_iq1_s", "matvec_iq1_m",
+    "matvec_f32",     "matvec_f16",    "matvec_bf16",   "matvec_q4_0",    "matvec_q4_1",  "matvec_q5_0",
+    "matvec_q5_1",    "matvec_q8_0",   "matvec_q2_k",   "matvec_q3_k",    "matvec_q4_k",  "matvec_q5_k",
+    "matvec_q6_k",    "matvec_iq4_nl", "matvec_iq4_xs", "matvec_mxfp4",   "matvec_iq1_s", "matvec_iq1_m",
     "matvec_iq2_xxs", "matvec_iq2_xs", "matvec_iq2_s",  "matvec_iq3_xxs", "matvec_iq3_s",
 };
 
@@ -45,7 +45,8 @@ static struct grid matvec_grid(const tenon_gpu_launch *launch)
     const uint32_t lanes = pieces >= 2 * WARP ? WARP : pieces >= WARP ? WARP / 2 : WARP / 4;
     const uint32_t teams = MATVEC_THREADS / lanes;
     const uint64_t passes = product->ids ? slots : tenon_divide_up(slots, MATVEC_VECTORS);
-    struct grid grid = spread(matvec_kernels[GPU_SERIAL(product->format)], passes, tenon_gpu_count_bands(product, 2 * teams), lanes);
+    struct grid grid =
+        spread(matvec_kernels[GPU_SERIAL(product->format)], passes, tenon_gpu_count_bands(product, 2 * teams), lanes);
     grid.threads[1] = teams;
     return grid;
 }
@@ -75,8 +76,8 @@ static struct grid flash_grid(const tenon_device *device, const tenon_gpu_launch
         const uint64_t bytes = 2 * ((queries + FLASH_TOKENS) * key_halves + FLASH_TOKENS * (values + FLASH_PADDING));
         if (bytes > (uint64_t)device->most_shared_bytes)
             continue;
-        const uint64_t runs =
-            (uint64_t)launch->rows * (attention->heads / cache->heads) / queries + tenon_min(launch->sequences, launch->rows);
+        const uint64_t runs = (uint64_t)launch->rows * (attention->heads / cache->heads) / queries +
+                              tenon_min(launch->sequences, launch->rows);
         return (struct grid){kernel,
                              {runs * cache->heads, attention->splits, tenon_divide_up(cache->value_size, values)},
                              {warps * WARP, 1},
@@ -129,7 +130,8 @@ struct grid grid_of(const tenon_device *device, const tenon_gpu_launch *launch)
     case TENON_GPU_PRODUCT:
         if (launch->tiles == 0)
             return matvec_grid(launch);
-        return spread(tile_kernel(device, &a->product), launch->tiles, tenon_gpu_count_bands(&a->product, TILE_ROWS), TILE_THREADS);
+        return spread(tile_kernel(device, &a->product), launch->tiles, tenon_gpu_count_bands(&a->product, TILE_ROWS),
+                      TILE_THREADS);
     case TENON_GPU_SORT:
         return spread("sort_slots", 1, 1, SORT_THREADS);
     case TENON_GPU_HEADS:
@@ -158,7 +160,8 @@ static uint32_t count_splits(void *user, const tenon_gpu_launch *launch)
 {
     const tenon_device *device = user;
     const struct grid grid = attention_grid(device, launch);
-    return (uint32_t)tenon_min((uint64_t)device->multiprocessors * BLOCKS_TO_FILL / (grid.blocks[0] * grid.blocks[2]), WARP);
+    return (uint32_t)tenon_min((uint64_t)device->multiprocessors * BLOCKS_TO_FILL / (grid.blocks[0] * grid.blocks[2]),
+                               WARP);
 }
 
 static tenon_status locate(void *device, tenon_buffer *buffer, uint64_t offset, uint64_t stride, uint64_t count,

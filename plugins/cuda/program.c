@@ -32,7 +32,8 @@ tenon_status program_plan(tenon_device *device, const tenon_segment *segment, ui
 static tenon_status blame_node(const tenon_gpu_launch *launch, tenon_status status, tenon_fault *fault)
 {
     if (status != TENON_OK)
-        tenon_fault_locate(fault, "%s in %s", launch->node->op, launch->node->scope ? launch->node->scope : "the graph");
+        tenon_fault_locate(fault, "%s in %s", launch->node->op,
+                           launch->node->scope ? launch->node->scope : "the graph");
     return status;
 }
 
@@ -62,17 +63,17 @@ static tenon_status record_launch(void *user, const tenon_gpu_launch *launch, te
     const struct grid grid = grid_of(device, launch);
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                  .value.programmaticStreamSerializationAllowed = 1};
-    const CUlaunchConfig config = {
-        .gridDimX = (unsigned)grid.blocks[0],
-        .gridDimY = (unsigned)grid.blocks[1],
-        .gridDimZ = (unsigned)grid.blocks[2],
-        .blockDimX = grid.threads[0],
-        .blockDimY = grid.threads[1],
-        .blockDimZ = 1,
-        .sharedMemBytes = grid.shared_bytes,
-        .hStream = device->queue.stream,
-        .attrs = &overlap,
-        .numAttrs = device->code_path >= FIRST_TO_OVERLAP && driver->version >= FIRST_DRIVER_TO_OVERLAP};
+    const CUlaunchConfig config = {.gridDimX = (unsigned)grid.blocks[0],
+                                   .gridDimY = (unsigned)grid.blocks[1],
+                                   .gridDimZ = (unsigned)grid.blocks[2],
+                                   .blockDimX = grid.threads[0],
+                                   .blockDimY = grid.threads[1],
+                                   .blockDimZ = 1,
+                                   .sharedMemBytes = grid.shared_bytes,
+                                   .hStream = device->queue.stream,
+                                   .attrs = &overlap,
+                                   .numAttrs = device->code_path >= FIRST_TO_OVERLAP &&
+                                               driver->version >= FIRST_DRIVER_TO_OVERLAP};
     void *arguments = (void *)&launch->arguments;
     CUfunction kernel = NULL;
     CUresult result = find_kernel(device, &grid, &kernel);

@@ -33,7 +33,8 @@ tenon_status queue_open(tenon_device *device, tenon_fault *fault)
     struct queue *queue = &device->queue;
     TENON_TRY(driver_check(driver, driver->create_stream(&queue->stream, CU_STREAM_NON_BLOCKING), doing, fault));
     for (size_t i = 0; i < TENON_COUNT(queue->half_done); i++)
-        TENON_TRY(driver_check(driver, driver->create_event(&queue->half_done[i], CU_EVENT_DISABLE_TIMING), doing, fault));
+        TENON_TRY(
+            driver_check(driver, driver->create_event(&queue->half_done[i], CU_EVENT_DISABLE_TIMING), doing, fault));
     void *pinned = NULL;
     TENON_TRY(driver_check(driver, driver->allocate_pinned(&pinned, TENON_STAGING_BYTES, 0), "pinning memory", fault));
     queue->staging = (tenon_staging){.device = device, .memory = pinned, .transfer = transfer, .turn = turn};

@@ -17,7 +17,8 @@ tenon_status api_check(VkResult result, const char *doing, tenon_fault *fault)
                           "Vulkan ran out of the %s's memory while %s",
                           result == VK_ERROR_OUT_OF_HOST_MEMORY ? "host" : "device", doing);
     if (result == VK_ERROR_DEVICE_LOST)
-        return tenon_fail(fault, TENON_ERR_DEVICE, "open the model again; if a watchdog reset the GPU, use smaller steps (-b)",
+        return tenon_fail(fault, TENON_ERR_DEVICE,
+                          "open the model again; if a watchdog reset the GPU, use smaller steps (-b)",
                           "the device was lost while %s", doing);
     return tenon_fail(fault, TENON_ERR_DEVICE, "update the driver, or choose another device",
                       "Vulkan failed while %s, with the result %d", doing, (int)result);
@@ -32,7 +33,8 @@ static tenon_status find_functions(struct api *api, tenon_fault *fault)
     const char *missing = NULL;
     FUNCTIONS(FIND_FUNCTION)
     if (missing)
-        return tenon_fail(fault, TENON_ERR_NOT_FOUND, REMEDY_INSTALL, "the Vulkan loader is too old: it lacks %s", missing);
+        return tenon_fail(fault, TENON_ERR_NOT_FOUND, REMEDY_INSTALL, "the Vulkan loader is too old: it lacks %s",
+                          missing);
     return TENON_OK;
 }
 
@@ -46,12 +48,14 @@ tenon_status api_open(struct api *api, tenon_fault *fault)
 
     const VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "tenon", .apiVersion = VK_API_VERSION_1_3};
-    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                       .pApplicationInfo = &application};
     const PFN_vkCreateInstance create = (PFN_vkCreateInstance)api->find(NULL, "vkCreateInstance");
     VkInstance instance = NULL;
     const VkResult result = create ? create(&info, NULL, &instance) : VK_ERROR_INCOMPATIBLE_DRIVER;
     if (result != VK_SUCCESS)
-        return tenon_fail(fault, TENON_ERR_NOT_FOUND, REMEDY_INSTALL, "no Vulkan driver starts (result %d)", (int)result);
+        return tenon_fail(fault, TENON_ERR_NOT_FOUND, REMEDY_INSTALL, "no Vulkan driver starts (result %d)",
+                          (int)result);
     api->instance = instance;
     return find_functions(api, fault);
 }

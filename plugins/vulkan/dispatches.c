@@ -45,7 +45,8 @@ static struct dispatch product_dispatch(const tenon_device *device, const tenon_
 {
     const struct gpu_product *product = &launch->arguments.product;
     const uint32_t span = launch->tiles > 0 ? TILE_ROWS : MATVEC_ROWS;
-    struct dispatch dispatch = by_workgroups(device, SHADER_MATVEC, launch->tiles, tenon_gpu_count_bands(product, span));
+    struct dispatch dispatch =
+        by_workgroups(device, SHADER_MATVEC, launch->tiles, tenon_gpu_count_bands(product, span));
     uint32_t *constants = dispatch.variant.constants;
     constants[CONSTANT_FORMAT] = product->format;
     constants[CONSTANT_FIRST] = product->columns % OCTET == 0;
@@ -64,7 +65,8 @@ static struct dispatch product_dispatch(const tenon_device *device, const tenon_
     if (side > 0 && fits_halves) {
         dispatch.variant.shader = SHADER_TILE_COOPERATIVE;
         constants[CONSTANT_SECOND] = side;
-        constants[CONSTANT_THIRD] = TILE_ROWS * TILE_SLOTS / (side * side) / (MOST_THREADS / device->hardware.v11.subgroupSize);
+        constants[CONSTANT_THIRD] =
+            TILE_ROWS * TILE_SLOTS / (side * side) / (MOST_THREADS / device->hardware.v11.subgroupSize);
     }
     return dispatch;
 }
@@ -88,13 +90,14 @@ static struct dispatch attention_dispatch(const tenon_device *device, const teno
     /* Each sequence may end with a run that is not full. */
     const uint64_t runs = tenon_min(launch->rows * tenon_divide_up(group, queries),
                                     (uint64_t)launch->rows * group / queries + launch->sequences);
-    return (struct dispatch){{SHADER_ATTENTION,
-                              {[CONSTANT_THREADS] = (uint32_t)tenon_max(usual_threads(device), value_lanes),
-                               [CONSTANT_FORMAT] = cache->format,
-                               [CONSTANT_FIRST] = queries,
-                               [CONSTANT_SECOND] = (cache->key_size <= USUAL_HEAD_SIZE ? USUAL_HEAD_SIZE : GPU_MOST_HEAD_SIZE) / OCTET}},
-                             runs,
-                             (uint64_t)cache->heads * tenon_max(attention->splits, 1)};
+    return (struct dispatch){
+        {SHADER_ATTENTION,
+         {[CONSTANT_THREADS] = (uint32_t)tenon_max(usual_threads(device), value_lanes),
+          [CONSTANT_FORMAT] = cache->format,
+          [CONSTANT_FIRST] = queries,
+          [CONSTANT_SECOND] = (cache->key_size <= USUAL_HEAD_SIZE ? USUAL_HEAD_SIZE : GPU_MOST_HEAD_SIZE) / OCTET}},
+        runs,
+        (uint64_t)cache->heads * tenon_max(attention->splits, 1)};
 }
 
 struct dispatch dispatch_of(const tenon_device *device, const tenon_gpu_launch *launch)
@@ -129,9 +132,10 @@ struct dispatch dispatch_of(const tenon_device *device, const tenon_gpu_launch *
     case TENON_GPU_CONV:
         return by_threads(device, SHADER_CONV, rows, a->conv.channels);
     case TENON_GPU_DELTA:
-        return with_constant(by_workgroups(device, SHADER_DELTA, launch->sequences,
-                                           a->delta.value_heads * tenon_divide_up(a->delta.value_size, usual_threads(device))),
-                             CONSTANT_FIRST, a->delta.key_size);
+        return with_constant(
+            by_workgroups(device, SHADER_DELTA, launch->sequences,
+                          a->delta.value_heads * tenon_divide_up(a->delta.value_size, usual_threads(device))),
+            CONSTANT_FIRST, a->delta.key_size);
     default:
         return by_workgroups(device, SHADER_SHORTLIST, rows, a->shortlist.piece_count);
     }
@@ -144,7 +148,8 @@ uint64_t work_of(const tenon_gpu_launch *launch, uint32_t max_length)
     if (launch->kind == TENON_GPU_ATTENTION) {
         const struct gpu_attention *attention = &launch->arguments.attention;
         const uint64_t tokens = attention->window > 0 && attention->causal ? attention->window : max_length;
-        return lone_cost * launch->rows * attention->heads * tokens * (attention->cache.key_size + attention->cache.value_size);
+        return lone_cost * launch->rows * attention->heads * tokens *
+               (attention->cache.key_size + attention->cache.value_size);
     }
     uint64_t work = 0;
     const struct gpu_product *product = &launch->arguments.product;

@@ -41,7 +41,8 @@ static tenon_status choose(const struct api *api, uint32_t index, VkPhysicalDevi
                 return TENON_OK;
         }
     }
-    return tenon_fail(fault, TENON_ERR_NOT_FOUND, "install a Vulkan driver for the GPU", "no Vulkan driver has a device");
+    return tenon_fail(fault, TENON_ERR_NOT_FOUND, "install a Vulkan driver for the GPU",
+                      "no Vulkan driver has a device");
 }
 
 static bool has_extension(const struct api *api, VkPhysicalDevice handle, const char *name)
@@ -90,11 +91,13 @@ static bool is_usable_shape(const VkCooperativeMatrixPropertiesKHR *shape, uint3
 static uint32_t find_matrix_side(const struct api *api, const struct hardware *hardware, bool has_halves)
 {
     const char *setting = secure_getenv("TENON_VULKAN_MATRICES");
-    const bool is_wanted = setting ? strcmp(setting, "0") != 0 : hardware->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+    const bool is_wanted =
+        setting ? strcmp(setting, "0") != 0 : hardware->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
     const PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR list =
         (PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)api->find(
             api->instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR");
-    if (!is_wanted || !has_halves || !list || !(hardware->v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) ||
+    if (!is_wanted || !has_halves || !list ||
+        !(hardware->v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) ||
         !has_extension(api, hardware->handle, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
         return 0;
 
@@ -123,7 +126,8 @@ static const char *examine(const struct api *api, struct hardware *hardware)
     hardware->v12.pNext = &hardware->v13;
     hardware->v11.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES;
     hardware->v11.pNext = &hardware->v12;
-    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &hardware->v11};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &hardware->v11};
     api->vkGetPhysicalDeviceProperties2(hardware->handle, &all);
     VkPhysicalDeviceMemoryProperties2 memory = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2};
     api->vkGetPhysicalDeviceMemoryProperties2(hardware->handle, &memory);
@@ -156,11 +160,13 @@ tenon_status hardware_find(const struct api *api, uint32_t index, struct hardwar
     api->vkGetPhysicalDeviceProperties(hardware->handle, &hardware->properties);
     const char *lacking = examine(api, hardware);
     if (lacking)
-        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "update the driver, or choose another device", "it lacks %s", lacking);
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "update the driver, or choose another device", "it lacks %s",
+                          lacking);
     return TENON_OK;
 }
 
-tenon_status hardware_start(const struct api *api, const struct hardware *hardware, VkDevice *device, tenon_fault *fault)
+tenon_status hardware_start(const struct api *api, const struct hardware *hardware, VkDevice *device,
+                            tenon_fault *fault)
 {
     const bool has_matrices = hardware->matrix_side > 0;
     VkPhysicalDeviceVulkan13Features v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
@@ -198,7 +204,8 @@ tenon_status hardware_start(const struct api *api, const struct hardware *hardwa
 /* A discrete GPU has its largest heap. Any other has all of them, as far as the host can spare that. */
 static void measure_memory(const struct api *api, const struct hardware *hardware, tenon_device_info *info)
 {
-    VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
     const bool has_budget = has_extension(api, hardware->handle, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
     VkPhysicalDeviceMemoryProperties2 memory = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
                                                 .pNext = has_budget ? &budget : NULL};
@@ -206,7 +213,8 @@ static void measure_memory(const struct api *api, const struct hardware *hardwar
     const bool is_discrete = hardware->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     for (uint32_t i = 0; i < memory.memoryProperties.memoryHeapCount; i++) {
         const VkMemoryHeap *heap = &memory.memoryProperties.memoryHeaps[i];
-        const uint64_t room = has_budget ? budget.heapBudget[i] - tenon_min(budget.heapUsage[i], budget.heapBudget[i]) : heap->size;
+        const uint64_t room =
+            has_budget ? budget.heapBudget[i] - tenon_min(budget.heapUsage[i], budget.heapBudget[i]) : heap->size;
         if (!is_discrete) {
             info->memory_total += heap->size;
             info->memory_free += room;
@@ -232,10 +240,10 @@ static tenon_status describe(const struct api *api, uint32_t index, tenon_device
     info->flags = is_software ? TENON_DEVICE_BY_NAME : 0;
     memcpy(info->uuid, hardware.v11.deviceUUID, sizeof info->uuid);
     (void)snprintf(info->name, sizeof info->name, "vulkan:%u", index);
-    (void)snprintf(info->driver, sizeof info->driver, "%.20s %.30s %x", hardware.v12.driverName, hardware.v12.driverInfo,
-                   hardware.properties.driverVersion);
-    (void)snprintf(info->description, sizeof info->description, "%.90s%s, subgroups of %u%s", hardware.properties.deviceName,
-                   is_software ? ", software" : "", hardware.v11.subgroupSize,
+    (void)snprintf(info->driver, sizeof info->driver, "%.20s %.30s %x", hardware.v12.driverName,
+                   hardware.v12.driverInfo, hardware.properties.driverVersion);
+    (void)snprintf(info->description, sizeof info->description, "%.90s%s, subgroups of %u%s",
+                   hardware.properties.deviceName, is_software ? ", software" : "", hardware.v11.subgroupSize,
                    hardware.matrix_side > 0 ? ", cooperative matrices" : "");
     if (status == TENON_OK)
         measure_memory(api, &hardware, info);

@@ -25,7 +25,8 @@ struct hardware {
 tenon_status hardware_find(const struct api *api, uint32_t index, struct hardware *hardware, tenon_fault *fault);
 
 /* With one queue, and the features that the shaders need. */
-tenon_status hardware_start(const struct api *api, const struct hardware *hardware, VkDevice *device, tenon_fault *fault);
+tenon_status hardware_start(const struct api *api, const struct hardware *hardware, VkDevice *device,
+                            tenon_fault *fault);
 
 /* As tenon_backend.describe_device. */
 tenon_status hardware_describe(const tenon_core *core, uint32_t index, tenon_device_info *info, tenon_fault *fault);

@@ -22,8 +22,8 @@ struct tenon_buffer {
     struct claim *claims;
 };
 
-static VkResult allocate_with(const tenon_device *device, const VkMemoryRequirements *needs, VkMemoryPropertyFlags flags,
-                              VkDeviceMemory *memory)
+static VkResult allocate_with(const tenon_device *device, const VkMemoryRequirements *needs,
+                              VkMemoryPropertyFlags flags, VkDeviceMemory *memory)
 {
     const VkPhysicalDeviceMemoryProperties *offered = &device->hardware.memory;
     const VkMemoryAllocateFlagsInfo addressed = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
@@ -73,7 +73,8 @@ tenon_status block_create(const tenon_device *device, uint64_t bytes, enum place
     TENON_TRY(api_check(allocate(device, &needs, placement, &memory), doing, fault));
     block->memory = memory;
     TENON_TRY(api_check(api->vkBindBufferMemory(device->handle, block->buffer, memory, 0), doing, fault));
-    const VkBufferDeviceAddressInfo where = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = block->buffer};
+    const VkBufferDeviceAddressInfo where = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                             .buffer = block->buffer};
     block->address = api->vkGetBufferDeviceAddress(device->handle, &where);
     if (placement == ON_DEVICE)
         return TENON_OK;
@@ -180,7 +181,8 @@ tenon_status buffer_allocate(tenon_device *device, uint64_t bytes, tenon_buffer 
     if (!made)
         return tenon_fail_memory(fault, "a buffer");
     made->bytes = bytes;
-    const tenon_status status = bytes <= device->hardware.most_allocation ? add_claim(device, made, 0, 1, bytes, fault) : TENON_OK;
+    const tenon_status status =
+        bytes <= device->hardware.most_allocation ? add_claim(device, made, 0, 1, bytes, fault) : TENON_OK;
     if (status == TENON_OK)
         *buffer = made;
     else

@@ -96,7 +96,8 @@ static VkResult open_cache(tenon_device *device)
     const char *folder = tenon_cache_folder(&pipelines->arena, "vulkan");
     char name[17];
     (void)snprintf(name, sizeof name, "%016" PRIx64,
-                   tenon_checksum(device->hardware.properties.pipelineCacheUUID, VK_UUID_SIZE, device->hardware.properties.deviceID));
+                   tenon_checksum(device->hardware.properties.pipelineCacheUUID, VK_UUID_SIZE,
+                                  device->hardware.properties.deviceID));
     pipelines->cache_path = folder ? tenon_path_join(&pipelines->arena, folder, name) : NULL;
 
     tenon_arena passing = {0};
@@ -120,7 +121,8 @@ tenon_status pipelines_open(tenon_device *device, tenon_fault *fault)
                                                   .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
     const VkDescriptorSetLayoutCreateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &binding};
-    TENON_TRY(api_check(api->vkCreateDescriptorSetLayout(device->handle, &set, NULL, &pipelines->arguments), doing, fault));
+    TENON_TRY(
+        api_check(api->vkCreateDescriptorSetLayout(device->handle, &set, NULL, &pipelines->arguments), doing, fault));
     const VkPushConstantRange pushed = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT, .size = sizeof(struct grid)};
     const VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                                .setLayoutCount = 1,
@@ -164,20 +166,22 @@ static VkResult make_pipeline(const tenon_device *device, const struct variant *
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = device->hardware.v11.subgroupSize};
-    const VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                              .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                                        .pNext = variant->shader == SHADER_TILE_COOPERATIVE ? &subgroups : NULL,
-                                                        .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                                                        .module = module,
-                                                        .pName = "main",
-                                                        .pSpecializationInfo = &constants},
-                                              .layout = device->pipelines.layout};
+    const VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .pNext = variant->shader == SHADER_TILE_COOPERATIVE ? &subgroups : NULL,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = module,
+                  .pName = "main",
+                  .pSpecializationInfo = &constants},
+        .layout = device->pipelines.layout};
     result = api->vkCreateComputePipelines(device->handle, device->pipelines.cache, 1, &info, NULL, pipeline);
     api->vkDestroyShaderModule(device->handle, module, NULL);
     return result;
 }
 
-tenon_status pipelines_get(tenon_device *device, const struct variant *variant, VkPipeline *pipeline, tenon_fault *fault)
+tenon_status pipelines_get(tenon_device *device, const struct variant *variant, VkPipeline *pipeline,
+                           tenon_fault *fault)
 {
     struct pipelines *pipelines = &device->pipelines;
     const struct made_pipeline *made = (const struct made_pipeline *)pipelines->made.data;

@@ -52,7 +52,8 @@ struct pipelines {
 tenon_status pipelines_open(tenon_device *device, tenon_fault *fault);
 void pipelines_close(tenon_device *device);
 
-tenon_status pipelines_get(tenon_device *device, const struct variant *variant, VkPipeline *pipeline, tenon_fault *fault);
+tenon_status pipelines_get(tenon_device *device, const struct variant *variant, VkPipeline *pipeline,
+                           tenon_fault *fault);
 
 /* Writes the cache, if there is anything new. */
 void pipelines_save(tenon_device *device);

@@ -64,11 +64,13 @@ static tenon_status begin_submission(struct recorder *recorder, tenon_fault *fau
 {
     tenon_program *program = recorder->program;
     const tenon_device *device = program->device;
-    const VkCommandBufferAllocateInfo one = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = program->command_pool, .commandBufferCount = 1};
+    const VkCommandBufferAllocateInfo one = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                             .commandPool = program->command_pool,
+                                             .commandBufferCount = 1};
     const VkCommandBufferBeginInfo often = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                             .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
-    TENON_TRY(api_check(device->api.vkAllocateCommandBuffers(device->handle, &one, &recorder->commands), "recording", fault));
+    TENON_TRY(
+        api_check(device->api.vkAllocateCommandBuffers(device->handle, &one, &recorder->commands), "recording", fault));
     if (!tenon_bytes_append(&program->commands, &recorder->commands, sizeof(VkCommandBuffer)))
         return tenon_fail_memory(fault, "compiling the graph");
     recorder->work = 0;
@@ -91,8 +93,8 @@ static void record_barrier(const struct api *api, VkCommandBuffer commands)
     const VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                      .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                                      .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
-    api->vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 1,
-                              &barrier, 0, NULL, 0, NULL);
+    api->vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0,
+                              1, &barrier, 0, NULL, 0, NULL);
 }
 
 static tenon_status record_launch(void *user, const tenon_gpu_launch *launch, tenon_fault *fault)
@@ -104,7 +106,8 @@ static tenon_status record_launch(void *user, const tenon_gpu_launch *launch, te
     const struct dispatch dispatch = dispatch_of(device, launch);
     const uint64_t workgroups = tenon_product(dispatch.down, dispatch.across);
     if (workgroups > INT32_MAX)
-        return tenon_fail(fault, TENON_ERR_LIMIT, "use a smaller batch (-b)", "%s needs too many workgroups", launch->node->op);
+        return tenon_fail(fault, TENON_ERR_LIMIT, "use a smaller batch (-b)", "%s needs too many workgroups",
+                          launch->node->op);
     VkPipeline pipeline = VK_NULL_HANDLE;
     if (pipelines_get(device, &dispatch.variant, &pipeline, fault) != TENON_OK) {
         tenon_fault_locate(fault, "%s", launch->node->op);
@@ -126,7 +129,8 @@ static tenon_status record_launch(void *user, const tenon_gpu_launch *launch, te
     const uint64_t lines = tenon_divide_up(workgroups, MOST_WORKGROUPS);
     VkPipelineLayout layout = device->pipelines.layout;
     api->vkCmdBindPipeline(recorder->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    api->vkCmdBindDescriptorSets(recorder->commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &program->descriptors, 1, &offset);
+    api->vkCmdBindDescriptorSets(recorder->commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1,
+                                 &program->descriptors, 1, &offset);
     api->vkCmdPushConstants(recorder->commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof grid, &grid);
     api->vkCmdDispatch(recorder->commands, (uint32_t)tenon_divide_up(workgroups, lines), (uint32_t)lines, 1);
     return TENON_OK;
@@ -140,7 +144,8 @@ static tenon_status make_descriptors(tenon_program *program, tenon_fault *fault)
     const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1};
     const VkDescriptorPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size};
-    TENON_TRY(api_check(api->vkCreateDescriptorPool(device->handle, &pool, NULL, &program->descriptor_pool), doing, fault));
+    TENON_TRY(
+        api_check(api->vkCreateDescriptorPool(device->handle, &pool, NULL, &program->descriptor_pool), doing, fault));
     const VkDescriptorSetAllocateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                              .descriptorPool = program->descriptor_pool,
                                              .descriptorSetCount = 1,
@@ -163,13 +168,15 @@ static tenon_status record_classes(tenon_program *program, tenon_fault *fault)
     struct recorder recorder = {.program = program};
     for (uint32_t index = 0; index < plan->class_count; index++)
         TENON_TRY(tenon_gpu_each_launch(plan, index, 0, count_launch, &recorder, fault));
-    TENON_TRY(block_create(device, ((uint64_t)recorder.launch_count + 1) * ARGUMENT_BYTES, ON_BOTH, &program->arguments, fault));
+    TENON_TRY(block_create(device, ((uint64_t)recorder.launch_count + 1) * ARGUMENT_BYTES, ON_BOTH, &program->arguments,
+                           fault));
     TENON_TRY(block_create(device, STRAY_BYTES, ON_HOST, &program->stray, fault));
     memset(program->stray.mapped, 0, STRAY_BYTES);
     TENON_TRY(make_descriptors(program, fault));
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                           .queueFamilyIndex = device->hardware.queue_family};
-    TENON_TRY(api_check(device->api.vkCreateCommandPool(device->handle, &pool, NULL, &program->command_pool), "recording", fault));
+    TENON_TRY(api_check(device->api.vkCreateCommandPool(device->handle, &pool, NULL, &program->command_pool),
+                        "recording", fault));
 
     recorder.launch_count = 0;
     for (uint32_t index = 0; index < plan->class_count; index++) {

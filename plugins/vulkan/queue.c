@@ -10,11 +10,12 @@ void record_full_barrier(const tenon_device *device, VkCommandBuffer commands)
 {
     const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
     const VkAccessFlags writes = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
-    const VkMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = writes,
-        .dstAccessMask = writes | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_HOST_READ_BIT};
-    device->api.vkCmdPipelineBarrier(commands, stages, stages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+    const VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                     .srcAccessMask = writes,
+                                     .dstAccessMask = writes | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT |
+                                                      VK_ACCESS_HOST_READ_BIT};
+    device->api.vkCmdPipelineBarrier(commands, stages, stages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0,
+                                     NULL);
 }
 
 static tenon_status await(const tenon_device *device, uint64_t submission, tenon_fault *fault)
@@ -119,7 +120,8 @@ tenon_status queue_open(tenon_device *device, tenon_fault *fault)
                                                  .commandBufferCount = TRANSFER_BUFFERS};
     TENON_TRY(api_check(api->vkAllocateCommandBuffers(device->handle, &buffers, queue->transfers), doing, fault));
     TENON_TRY(block_create(device, TENON_STAGING_BYTES, ON_HOST, &queue->pinned, fault));
-    queue->staging = (tenon_staging){.device = device, .memory = queue->pinned.mapped, .transfer = transfer, .turn = turn};
+    queue->staging =
+        (tenon_staging){.device = device, .memory = queue->pinned.mapped, .transfer = transfer, .turn = turn};
     queue->doing = COPYING;
     return TENON_OK;
 }
@@ -153,9 +155,10 @@ tenon_status queue_load_weight(tenon_device *device, const tenon_weight *weight,
 {
     const tenon_gpu_layout layout = tenon_gpu_layout_of(weight);
     struct gpu_array claimed;
-    TENON_TRY(buffer_locate(device, weight->buffer, weight->offset, layout.row_bytes, layout.row_count, true, &claimed, fault));
-    TENON_TRY(buffer_locate(device, weight->buffer, weight->offset + layout.codebook_at, 1, layout.codebook_bytes, false,
-                            &claimed, fault));
+    TENON_TRY(buffer_locate(device, weight->buffer, weight->offset, layout.row_bytes, layout.row_count, true, &claimed,
+                            fault));
+    TENON_TRY(buffer_locate(device, weight->buffer, weight->offset + layout.codebook_at, 1, layout.codebook_bytes,
+                            false, &claimed, fault));
     return tenon_staging_load_weight(&device->queue.staging, weight, first_row, row_count, rows, fault);
 }
 

@@ -12,7 +12,7 @@ struct suite {
      * results don't depend on the number of threads, and other sequences change only how a product is rounded. */
     struct target lone_thread;
 
-    const char *only; /* a part of the names of the cases to run */
+    const char *only;     /* a part of the names of the cases to run */
     const char *matrices; /* the names of the types to multiply, with commas between; NULL for all */
     unsigned passed;
     unsigned failed;

@@ -162,6 +162,6 @@ def test_each_library_exports_only_what_it_promises(outsider):
     headers = "".join(path.read_text() for path in (outsider.prefix / "include/tenon").glob("*.h"))
     declared = set(re.findall(r"^TENON_API [^(]*?(\w+)\(", headers, re.MULTILINE))
     assert exported(outsider.prefix / "lib/libtenon.so") == declared
-    for plugin in (outsider.prefix / "lib/tenon").iterdir():
+    for plugin in (outsider.prefix / "lib/tenon").glob("*.so"):
         assert exported(plugin) == {"tenon_plugin_table"}
         assert b"libtenon" not in run("readelf", "-d", plugin).stdout

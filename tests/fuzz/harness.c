@@ -17,16 +17,15 @@ static const struct target targets[] = {
     {"manifest", FORM_BINARY, fuzz_manifest}, {"sequence", FORM_BINARY, fuzz_sequence},
     {"tokenizer", FORM_JSON, fuzz_tokenizer}, {"template", FORM_TEXT, fuzz_template},
     {"grammar", FORM_TEXT, fuzz_grammar},     {"schema", FORM_JSON, fuzz_schema},
+    {"adapter", FORM_BINARY, fuzz_adapter},   {"importance", FORM_BINARY, fuzz_importance},
 };
 
 static tenon_runtime *runtime;
 static char folder[PATH_MAX / 2];
 static size_t padding;
 
-void require(bool holds, const char *promise)
+void break_promise(const char *promise)
 {
-    if (holds)
-        return;
     fprintf(stderr, "broken promise: %s\n", promise);
     abort();
 }

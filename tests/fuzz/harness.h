@@ -24,6 +24,8 @@ struct target {
 
 bool fuzz_gguf(struct input input);
 bool fuzz_safetensors(struct input input);
+bool fuzz_adapter(struct input input);
+bool fuzz_importance(struct input input);
 bool fuzz_manifest(struct input input);
 bool fuzz_sequence(struct input input);
 bool fuzz_tokenizer(struct input input);
@@ -47,7 +49,13 @@ const char *scratch_folder(void);
  * hold only headers. */
 void pad_files(size_t bytes);
 
-void require(bool holds, const char *promise);
+_Noreturn void break_promise(const char *promise);
+
+static inline void require(bool holds, const char *promise)
+{
+    if (!holds)
+        break_promise(promise);
+}
 
 /* Whether a call succeeded. A failure must give a cause and a remedy in UTF-8. Frees and clears `*error`. */
 bool succeeded(tenon_status status, tenon_error **error);

@@ -1,5 +1,7 @@
 /* The targets whose inputs are models, plugins and saved sequences. */
 #include <jansson.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,13 +72,42 @@ static bool plan_model(tenon_model *model, bool may_load)
     return true;
 }
 
+static bool is_converted(const char *path, tenon_convert_options options)
+{
+    char output[PATH_MAX];
+    snprintf(output, sizeof output, "%s/converted", scratch_folder());
+    options.size = sizeof options;
+    options.threads = 1;
+    tenon_error *error = NULL;
+    tenon_text *text = NULL;
+    if (!succeeded(tenon_convert(shared_runtime(), path, output, "Q4_0", &options, &text, &error), &error))
+        return false;
+    json_decref(parse_report(text));
+    tenon_model *model = NULL;
+    require(tenon_model_open(shared_runtime(), output, &one_thread, &model, NULL) == TENON_OK, "what is written opens");
+    tenon_model_free(model);
+    return true;
+}
+
+static void examine_files(const char *path)
+{
+    tenon_error *error = NULL;
+    tenon_text *text = NULL;
+    if (succeeded(tenon_inspect(shared_runtime(), path, &text, &error), &error))
+        json_decref(parse_report(text));
+    if (succeeded(tenon_check(shared_runtime(), path, NULL, &text, &error), &error))
+        json_decref(parse_report(text));
+    const tenon_convert_options dry = {.size = sizeof dry, .flags = TENON_CONVERT_DRY_RUN};
+    succeeded(tenon_quantize(shared_runtime(), path, "", "Q4_K_M", &dry, NULL, &error), &error);
+    is_converted(path, (tenon_convert_options){0});
+}
+
 static bool try_model(const char *path, struct input input)
 {
     const bool is_chosen = tenon_checksum(input.data, input.length, 0) % LOADED_ONE_IN == 0;
     tenon_error *error = NULL;
-    tenon_text *text = NULL;
-    if (is_chosen && succeeded(tenon_inspect(shared_runtime(), path, &text, &error), &error))
-        json_decref(parse_report(text));
+    if (is_chosen)
+        examine_files(path);
 
     tenon_model *model = NULL;
     if (!succeeded(tenon_model_open(shared_runtime(), path, &one_thread, &model, &error), &error))
@@ -123,6 +154,51 @@ bool fuzz_safetensors(struct input input)
         put_safetensors(index.data ? "shard.safetensors" : "model.safetensors", header);
     pad_files(is_raw ? 0 : WEIGHT_BYTES);
     return try_model(scratch_folder(), input);
+}
+
+/* A GGUF adapter's header, or adapter_config.json and a safetensors header. The last byte chooses the model. */
+bool fuzz_adapter(struct input input)
+{
+    static const char *const models[] = {MODELS "/llama/model.gguf", MODELS "/qwen35moe/model.gguf",
+                                         MODELS "/qwen3moe/hf"};
+    if (input.length == 0)
+        return false;
+    struct input rest = {input.data, input.length - 1};
+    const char *base = models[(unsigned char)input.data[rest.length] % TENON_COUNT(models)];
+    tenon_adapter adapter = {scratch_folder(), 1};
+    if (input.data[0] == '{') {
+        put_file("adapter_config.json", take_part(&rest));
+        put_safetensors("adapter_model.safetensors", take_part(&rest));
+    } else {
+        adapter.path = put_file("adapter", rest);
+    }
+    pad_files(WEIGHT_BYTES);
+
+    const bool is_chosen = tenon_checksum(input.data, input.length, 0) % LOADED_ONE_IN == 0;
+    tenon_model_options options = one_thread;
+    options.adapters = &adapter;
+    options.adapter_count = 1;
+    tenon_model *model = NULL;
+    tenon_error *error = NULL;
+    const bool is_open = succeeded(tenon_model_open(shared_runtime(), base, &options, &model, &error), &error);
+    if (is_open && plan_model(model, is_chosen) && is_chosen)
+        is_converted(base, (tenon_convert_options){.adapters = &adapter, .adapter_count = 1});
+    tenon_model_free(model);
+    return is_open;
+}
+
+bool fuzz_importance(struct input input)
+{
+    const bool is_chosen = tenon_checksum(input.data, input.length, 0) % LOADED_ONE_IN == 0;
+    const tenon_convert_options options = {.size = sizeof options,
+                                           .flags = is_chosen ? 0 : TENON_CONVERT_DRY_RUN,
+                                           .threads = 1,
+                                           .importance = put_file("importance", input)};
+    char output[PATH_MAX];
+    snprintf(output, sizeof output, "%s/quantised", scratch_folder());
+    tenon_error *error = NULL;
+    return succeeded(
+        tenon_quantize(shared_runtime(), MODELS "/gptoss/model.gguf", output, "Q4_1", &options, NULL, &error), &error);
 }
 
 /* As a manifest's text, and as a plugin's file. */

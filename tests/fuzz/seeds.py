@@ -37,23 +37,51 @@ def c_strings(*patterns: str) -> Iterator[bytes]:
             yield codecs.decode(text, "unicode_escape").encode("latin-1", "replace")
 
 
+def gguf_header(path: Path) -> bytes:
+    """It ends with the entry of the last tensor."""
+    data = path.read_bytes()
+    entries = list(re.finditer(rb"\0{7}[a-z_.0-9]{6,}[a-z]([\1-\4])\0\0\0", data))
+    return data[: entries[-1].end() + 8 * entries[-1].group(1)[0] + 12]
+
+
+def safetensors_header(path: Path) -> Any:
+    data = path.read_bytes()
+    return json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+
+
 def gguf() -> Iterator[bytes]:
-    """Headers alone: they end with the entry of the last tensor."""
-    for path in sorted(MODELS.glob("*/*.gguf")):
-        data = path.read_bytes()
-        entries = list(re.finditer(rb"\0{7}[a-z_.0-9]{6,}[a-z]([\1-\4])\0\0\0", data))
-        yield data[: entries[-1].end() + 8 * entries[-1].group(1)[0] + 12]
+    return map(gguf_header, sorted(MODELS.glob("*/*.gguf")))
 
 
 def safetensors() -> Iterator[bytes]:
     for path in sorted(MODELS.glob("*/*/model.safetensors")):
-        data = path.read_bytes()
-        header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+        header = safetensors_header(path)
         parts = [load(path.with_name("config.json")), header]
         yield b"\0".join(map(compact, parts))
     yield b"\0".join(map(compact, [*parts, {"weight_map": dict.fromkeys(list(header)[1:4], "shard.safetensors")}]))
     small = compact({"a": {"dtype": "F16", "shape": [2, 2], "data_offsets": [0, 8]}})
     yield struct.pack("<Q", len(small)) + small + bytes(8)
+
+
+def adapter() -> Iterator[bytes]:
+    yield gguf_header(MODELS / "lora/llama/adapter.gguf") + b"\0"
+    for model, case in enumerate(("llama", "qwen35moe", "qwen3moe")):
+        folder = MODELS / "lora" / case / "peft"
+        config = load(folder / "adapter_config.json") | {"alpha_pattern": {"[qk]_proj": 2}}
+        header = safetensors_header(folder / "adapter_model.safetensors")
+        yield compact(config) + b"\0" + compact(header) + bytes([model])
+
+
+def importance() -> Iterator[bytes]:
+    """Both formats, for a matrix and for experts."""
+    config = load(MODELS / "gptoss/hf/config.json")
+    width = config["hidden_size"]
+    for name, rows in ((b"blk.0.attn_q.weight", 1), (b"blk.1.ffn_up_exps.weight", config["num_local_experts"])):
+        sums = struct.pack(f"<{rows * width}f", *range(rows * width))
+        yield struct.pack(f"<2i{len(name)}s2i", 1, len(name), name, 1, rows * width) + sums
+        name += b".in_sum2"
+        header = struct.pack(f"<4sI3Q{len(name)}sI2QIQ", b"GGUF", 3, 1, 0, len(name), name, 2, width, rows, 0, 0)
+        yield header + bytes(-len(header) % 32) + sums
 
 
 def manifest() -> Iterator[bytes]:
@@ -123,6 +151,8 @@ def schema() -> Iterator[bytes]:
 TARGETS: dict[str, tuple[Callable[[], Iterator[bytes]], list[str]]] = {
     "gguf": (gguf, ["archs/*/*.c", "abi/sdk/arch/*.c", "abi/sdk/text/*", "loader/model/*.c"]),
     "safetensors": (safetensors, ["archs/*/names.c", "abi/sdk/arch/*.c", "loader/model/*.c"]),
+    "adapter": (adapter, ["core/lora/*.c", "abi/sdk/arch/hugging_face.c"]),
+    "importance": (importance, ["core/files/quantize/importance.c"]),
     "manifest": (manifest, ["loader/plugin/manifest.c"]),
     "sequence": (sequence, ["core/engine/saved/*.h"]),
     "tokenizer": (tokenizer, ["core/text/tokenizer/import/*.c"]),

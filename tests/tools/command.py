@@ -55,6 +55,25 @@ def reference(case):
     return ids, floats((MODELS / case / "logits.f32").read_bytes())
 
 
+def logits(model, *words, ids, **options):
+    return floats(
+        tenon("logits", model, "--ids", id_list(ids), "-o", "-", "--kv-type", "f32", *words, **options).stdout
+    )
+
+
+def llama_cpp_logits(folder, model, text, *words):
+    """llama.cpp's ids for the text, and the logits after the last."""
+    exact = ("-ctk", "f32", "-ctv", "f32", "-fa", "off", "--device", "none")
+    command = [folder / "llama-debug", "-m", model, "-p", text, "--save-logits", "--logits-output-dir", ".", *exact]
+    subprocess.run([*command, *words], check=True, capture_output=True, timeout=PATIENCE)
+    stem = f"llamacpp-{Path(model).stem}"
+    return array("i", Path(f"{stem}-tokens.bin").read_bytes()).tolist(), floats(Path(f"{stem}.bin").read_bytes())
+
+
+def error_of(ours, expected):
+    return max(abs(a - b) for a, b in zip(ours, expected, strict=True)) / max(map(abs, expected))
+
+
 def id_list(ids):
     return ",".join(map(str, ids))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("command")
+LLAMA_CPP = os.environ.get("TENON_LLAMA_CPP")
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +25,13 @@ def clean_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("ASAN_OPTIONS", "exitcode=99")
     monkeypatch.setenv("UBSAN_OPTIONS", "exitcode=99")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def llama_cpp():
+    if not LLAMA_CPP:
+        pytest.skip("TENON_LLAMA_CPP does not name a folder with llama.cpp's programs")
+    return Path(LLAMA_CPP)
 
 
 @pytest.fixture

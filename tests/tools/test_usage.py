@@ -7,6 +7,8 @@ import pytest
 from command import BUILD, LLAMA, MODELS, QWEN3, ROOT, output, refusal, report, tenon
 
 COMMANDS = [
+    "convert",
+    "quantize",
     *("run", "embed", "pull", "show", "check", "plugins", "devices", "plan"),
     *("tokenize", "template", "logits", "perplexity", "bench"),
 ]

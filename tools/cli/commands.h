@@ -8,6 +8,8 @@ bool command_run(struct job *job);
 bool command_pull(struct job *job);
 bool command_show(struct job *job);
 bool command_check(struct job *job);
+bool command_convert(struct job *job);
+bool command_quantize(struct job *job);
 bool command_plugins(struct job *job);
 bool command_devices(struct job *job);
 bool command_plan(struct job *job);

@@ -31,6 +31,12 @@ static const struct command commands[] = {
     {"show", SHOW, command_show, " MODEL", "Describe a model's files", "Reads headers only, and needs no plugin."},
     {"check", CHECK, command_check, " MODEL", "List every fault in a model's files",
      "Reads every byte. The exit status is 0 only if there is no fault, and then the model loads."},
+    {"convert", CONVERT, command_convert, " MODEL -o OUT", "Write a model as one GGUF file",
+     "Takes a safetensors folder or any GGUF file, and writes what llama.cpp reads.\n"
+     "OUT appears only when it is whole."},
+    {"quantize", QUANTIZE, command_quantize, " MODEL OUT TYPE", "Write a model in another type",
+     "TYPE is F32, F16, BF16, Q8_0, Q6_K, Q5_K_M, Q5_K_S, Q4_K_M, Q4_K_S, Q3_K_L, Q3_K_M, Q3_K_S,\n"
+     "Q2_K, Q2_K_S, Q5_1, Q5_0, Q4_1, Q4_0, IQ4_NL, IQ4_XS, MXFP4 or MXFP4_MOE."},
     {"plugins", PLUGINS, command_plugins, "", "List the plugins, and why any is unusable",
      "TENON_PLUGIN_PATH adds folders to the search."},
     {"devices", DEVICES, command_devices, "", "List the devices, the best first", "--device takes these names."},

@@ -1,6 +1,6 @@
 #include "cli/option_table.h"
 
-#define REPORTS (SHOW | CHECK | PLUGINS | DEVICES | PLAN | EMBED | TOKENIZE | PERPLEXITY | BENCH)
+#define REPORTS (WRITING | SHOW | CHECK | PLUGINS | DEVICES | PLAN | EMBED | TOKENIZE | PERPLEXITY | BENCH)
 #define MOST_TOKENS (1 << 30)
 
 #define FIELD(name) .field = offsetof(struct options, name)
@@ -69,6 +69,17 @@ const struct option option_table[] = {
     {SHOW, FLAG, {"--tensors"}, NULL, "list every tensor", FIELD(tensors)},
     {SHOW, FLAG, {"--template"}, NULL, "print the chat template alone", FIELD(template_only)},
 
+    {WRITING, TEXT, {"-o", "--output", "--outfile"}, "OUT", "the file to write", FIELD(output)},
+    {WRITING, TEXT, {"--type", "--outtype"}, "TYPE", "as `tenon quantize --help` lists; default: as the model has it",
+     FIELD(type)},
+    {WRITING, TEXTS, {"--tensor-type"}, "PATTERN=TYPE", "the type of the matrices whose names match; may be repeated",
+     FIELD(tensor_types)},
+    {WRITING, TEXT, {"--output-tensor-type"}, "TYPE", "the type of the output matrix", FIELD(output_type)},
+    {WRITING, TEXT, {"--token-embedding-type"}, "TYPE", "the type of the token table", FIELD(embedding_type)},
+    {WRITING, FLAG, {"--pure"}, NULL, "give every matrix the mix's main type", FIELD(pure)},
+    {WRITING, TEXT, {"--imatrix"}, "FILE", "an importance matrix from llama-imatrix", FIELD(importance)},
+    {WRITING, FLAG, {"--dry-run"}, NULL, "list the tensors' types and sizes, and write nothing", FIELD(dry_run)},
+
     {TOKENIZE, TEXT, {"-p", "--prompt"}, "TEXT", "the text", FIELD(prompt)},
     {TOKENIZE | PERPLEXITY, TEXT, {"-f", "--file"}, "FILE", "read the text from FILE", FIELD(file)},
     {TOKENIZE, FLAG, {"--bos"}, NULL, "add BOS where the model expects it", FIELD(bos)},
@@ -94,6 +105,11 @@ const struct option option_table[] = {
 
     {WITH_MODEL, TEXT, {"-m", "--model"}, "MODEL", "another way to give MODEL", FIELD(model)},
     {WITH_MODEL, TEXT, {"-hf", "--hf-repo", "-hfr"}, "NAME", "the same as hf.co/NAME", FIELD(repository)},
+    {LOADING | WRITING, TEXTS, {"--lora"}, "ADAPTER", "a LoRA, as GGUF or a PEFT folder; may be repeated",
+     FIELD(adapters)},
+    {LOADING | WRITING, TEXTS, {"--lora-scaled"}, "ADAPTER:X", "the same, at X times its strength",
+     FIELD(scaled_adapters)},
+    {LOADING, TEXT, {"--quant"}, "TYPE", "quantise while loading, such as to Q4_K_M", FIELD(quant)},
     {LOADING, TEXT, {"-dev", "--device"}, "NAME[,NAME]", "from `tenon devices`; default: the best", FIELD(device)},
     {LOADING, LAYERS, {"-ngl", "--gpu-layers", "--n-gpu-layers"}, "N", "layers off the host, or all; default: what fits",
      NUMBER(gpu_layers, -1, INT32_MAX)},
@@ -103,7 +119,7 @@ const struct option option_table[] = {
     {LOADING, FLAG, {"--cpu-moe", "-cmoe"}, NULL, "keep all experts on the host", FIELD(all_experts_on_host)},
     {LOADING, TEXTS, {"--memory"}, "DEVICE=BYTES", "a device's budget, such as cpu=8G; may be repeated",
      FIELD(budgets)},
-    {LOADING, INTEGER, {"-t", "--threads"}, "N", "threads; default: as many as this process may use",
+    {LOADING | WRITING, INTEGER, {"-t", "--threads"}, "N", "threads; default: as many as this process may use",
      NUMBER(threads, -1, 1024)},
     {LOADING, INTEGER, {"-c", "--context", "--ctx-size"}, "N", "the most tokens in a sequence",
      NUMBER(context, 0, UINT32_MAX)},
@@ -114,7 +130,7 @@ const struct option option_table[] = {
     {LOADING, TEXT, {"--kv-type"}, "TYPE", "the cache's type: f16 (default), f32, q8_0 or q4_0", FIELD(kv_type)},
     {LOADING, TEXT, {"-ctk", "--cache-type-k"}, "TYPE", "the same as --kv-type", FIELD(key_type)},
     {LOADING, TEXT, {"-ctv", "--cache-type-v"}, "TYPE", "the same as --kv-type", FIELD(value_type)},
-    {LOADING | CHECK, FLAG, {"--allow-zeros"}, NULL, "never take zeros in the weights for an unfinished download",
+    {LOADING | WRITING | CHECK, FLAG, {"--allow-zeros"}, NULL, "never take zeros in the weights for an unfinished download",
      FIELD(allow_zeros)},
     {REPORTS, FLAG, {"--json"}, NULL, "report as JSON", FIELD(json)},
     {WITH_MODEL | PLUGINS | DEVICES, FLAG, {"-h", "--help"}, NULL, "show this help", FIELD(help)},

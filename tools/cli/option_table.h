@@ -5,7 +5,8 @@
 #include "cli/options.h"
 
 #define LOADING (RUN | PLAN | EMBED | LOGITS | PERPLEXITY | BENCH)
-#define WITH_MODEL (LOADING | PULL | SHOW | CHECK | TOKENIZE | TEMPLATE)
+#define WRITING (CONVERT | QUANTIZE)
+#define WITH_MODEL (LOADING | WRITING | PULL | SHOW | CHECK | TOKENIZE | TEMPLATE)
 #define MOST_SPELLINGS 4
 
 /* TEXTS may be repeated. LAYERS is an integer, "all" or "auto". */

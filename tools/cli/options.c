@@ -127,6 +127,12 @@ static bool place_operands(const struct parser *parser, const char *const *opera
         options->model = *operands++;
     if (*operands && !options->prompt && parser->command == RUN)
         options->prompt = *operands++;
+    if (*operands && operands[1] && !options->output && parser->command == QUANTIZE)
+        options->output = *operands++;
+    if (*operands && !options->type && parser->command == QUANTIZE && (options->output || options->dry_run))
+        options->type = *operands++;
+    if (*operands && !options->output && (parser->command & WRITING))
+        options->output = *operands++;
     while (*operands && parser->command == EMBED)
         add_text(parser, &options->inputs, *operands++);
     if (*operands)

@@ -20,6 +20,8 @@ enum command_bit {
     PLAN = 1 << 10,
     EMBED = 1 << 11,
     CHECK = 1 << 12,
+    CONVERT = 1 << 13,
+    QUANTIZE = 1 << 14,
 };
 
 struct integer {
@@ -57,6 +59,15 @@ struct options {
     const char *kv_type;
     const char *key_type;
     const char *value_type;
+    const char *quant;
+    struct texts adapters;
+    struct texts scaled_adapters;
+
+    const char *type;
+    struct texts tensor_types;
+    const char *output_type;
+    const char *embedding_type;
+    const char *importance;
 
     const char *system;
     const char *system_file;
@@ -111,6 +122,8 @@ struct options {
     bool tensors;
     bool template_only;
     bool allow_zeros;
+    bool pure;
+    bool dry_run;
     bool bos;
     bool special;
     bool profile;

@@ -72,6 +72,29 @@ static bool read_split(const char *text, tenon_model_options *model, struct pool
     }
 }
 
+bool read_adapters(const struct options *options, const tenon_adapter **adapters, uint32_t *count, struct pool *pool,
+                   struct failure *failure)
+{
+    tenon_adapter *list =
+        pool_allocate(pool, options->adapters.count + options->scaled_adapters.count + 1, sizeof *list);
+    *adapters = list;
+    for (*count = 0; *count < options->adapters.count; ++*count)
+        list[*count] = (tenon_adapter){options->adapters.list[*count], 1};
+    for (size_t i = 0; i < options->scaled_adapters.count; i++) {
+        const char *text = options->scaled_adapters.list[i];
+        const char *colon = strrchr(text, ':');
+        const bool is_negative = colon && colon[1] == '-';
+        long double scale = 0;
+        const char *rest = colon ? read_decimal(colon + 1 + is_negative, &scale) : NULL;
+        if (!rest || *rest)
+            return fail_usage(failure, "--lora-scaled takes an adapter and a number, such as lora.gguf:0.5, not \"%s\"",
+                              text);
+        list[(*count)++] = (tenon_adapter){pool_format(pool, "%.*s", (int)(colon - text), text),
+                                           (double)(is_negative ? -scale : scale)};
+    }
+    return true;
+}
+
 /* On the command line, -1 leaves the count open. */
 static uint32_t layer_count(struct integer option)
 {
@@ -87,10 +110,12 @@ bool read_placement(const struct options *options, tenon_model_options *model, s
         .size = sizeof *model,
         .threads = options->threads.value > 0 ? (uint32_t)options->threads.value : 0,
         .device = options->device,
+        .quant = options->quant,
         .allow_zeros = options->allow_zeros,
         .device_layers = layer_count(options->gpu_layers),
         .host_expert_layers = layer_count(options->host_expert_layers),
     };
-    return read_budgets(options->budgets, model, pool, failure) &&
+    return read_adapters(options, &model->adapters, &model->adapter_count, pool, failure) &&
+           read_budgets(options->budgets, model, pool, failure) &&
            (!options->split || read_split(options->split, model, pool, failure));
 }

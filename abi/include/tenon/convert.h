@@ -11,8 +11,9 @@ typedef struct tenon_type_override {
 } tenon_type_override;
 
 enum {
-    TENON_CONVERT_PURE = 1 << 0,   /* every matrix gets the mix's main type */
-    TENON_CONVERT_DRY_RUN = 1 << 1 /* report from headers alone, and write nothing */
+    TENON_CONVERT_PURE = 1 << 0,       /* every matrix gets the mix's main type */
+    TENON_CONVERT_DRY_RUN = 1 << 1,    /* report from the model's headers alone, and write nothing */
+    TENON_CONVERT_ALLOW_ZEROS = 1 << 2 /* as `allow_zeros` in tenon_model_options */
 };
 
 typedef struct tenon_convert_options {
@@ -31,7 +32,7 @@ typedef struct tenon_convert_options {
     uint32_t adapter_count;
     uint32_t reserved;
 
-    /* Told, on the calling thread, how much of the weights is done. A non-zero result cancels. */
+    /* Told, on the calling thread, how much of the file is written. A non-zero result cancels. */
     int32_t (*progress)(void *user, uint64_t done_bytes, uint64_t total_bytes);
     void *progress_user;
 } tenon_convert_options;
@@ -49,7 +50,7 @@ typedef struct tenon_convert_options {
 TENON_API tenon_status tenon_convert(tenon_runtime *runtime, const char *path, const char *output, const char *type,
                                      const tenon_convert_options *options, tenon_text **json, tenon_error **error);
 
-/* The same, but `type` is required, and a GGUF file needs no plugin: without one its keys and names stay as they are.
+/* The same, but `type` is required. A GGUF file keeps its dialect unless there are adapters, and so needs no plugin.
  * [any thread, concurrently] */
 TENON_API tenon_status tenon_quantize(tenon_runtime *runtime, const char *path, const char *output, const char *type,
                                       const tenon_convert_options *options, tenon_text **json, tenon_error **error);

@@ -126,12 +126,14 @@ void tenon_translate_tensors(tenon_source *source, const tenon_rename *rules, si
 {
     for (size_t layer = 0; layer < TENON_COUNT(wrappers); layer++)
         tenon_rename_tensors(source, wrappers, TENON_COUNT(wrappers));
-    excuse_missing_output(source);
+    if (!tenon_is_adapter(source))
+        excuse_missing_output(source);
     tenon_rename_tensors(source, prefixes, TENON_COUNT(prefixes));
     if (rule_count > 0)
         tenon_rename_tensors(source, rules, rule_count);
     tenon_rename_tensors(source, usual_tensors, TENON_COUNT(usual_tensors));
-    excuse_missing_embedding(source);
+    if (!tenon_is_adapter(source))
+        excuse_missing_embedding(source);
 }
 
 void tenon_translate_layer_types(tenon_source *source, const char *key, const char *type)
@@ -190,4 +192,12 @@ void tenon_gather_experts(tenon_source *source)
         stack_experts(source, block, "ffn_down");
         split_gate_and_up(source, block);
     }
+}
+
+void tenon_state_expert_length(tenon_source *source)
+{
+    const tenon_tensor *gate =
+        tenon_find_block_tensor(source, tenon_block_count(source, 1) - 1, "ffn_gate_exps.weight");
+    if (gate)
+        tenon_set_count(source, ".expert_feed_forward_length", (uint32_t)gate->shape.dims[1]);
 }

@@ -21,6 +21,9 @@ void tenon_translate_layer_types(tenon_source *source, const char *key, const ch
  * (ffn_gate.N) or with gate rows before up rows in one tensor (ffn_gate_up_exps). GGUF files have both forms too. */
 void tenon_gather_experts(tenon_source *source);
 
+/* Sets ".expert_feed_forward_length" from the gathered experts, if there are any. */
+void tenon_state_expert_length(tenon_source *source);
+
 /* What config.json calls a usual key such as ".block_count", or NULL. */
 const char *tenon_config_name(const char *key);
 

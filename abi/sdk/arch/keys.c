@@ -35,6 +35,11 @@ bool tenon_is_hugging_face(const tenon_source *source)
     return source->api->format(source) == TENON_FORMAT_SAFETENSORS;
 }
 
+bool tenon_is_adapter(const tenon_source *source)
+{
+    return source->api->key_count(source, "adapter.type") > 0;
+}
+
 static struct full_key resolve(const tenon_source *source, const char *key)
 {
     struct full_key full;

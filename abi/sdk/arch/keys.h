@@ -26,6 +26,9 @@ void tenon_refuse(tenon_source *source, tenon_status code, const char *remedy, c
 bool tenon_failed(const tenon_source *source);
 bool tenon_is_hugging_face(const tenon_source *source);
 
+/* Whether it holds a PEFT adapter's tensors, whose keys are the model's and translated already. */
+bool tenon_is_adapter(const tenon_source *source);
+
 uint64_t tenon_key_count(const tenon_source *source, const char *key);
 bool tenon_has_key(const tenon_source *source, const char *key);
 

@@ -59,6 +59,15 @@ static tenon_status make_picked_rows(const tenon_tensor *tensor, uint64_t first,
     return TENON_OK;
 }
 
+/* How many can be copied at once, from `column` on. */
+static uint64_t neighbouring_blocks(const tenon_order *order, uint64_t column, uint64_t block_weights)
+{
+    const uint64_t run = order->counts[ORDER_LOOPS - 1];
+    const bool starts_run = column >= order->unmoved && order->strides[ORDER_LOOPS - 1] == 1 && run > 0 &&
+                            (column - order->unmoved) % run == 0;
+    return starts_run ? tenon_max(run / block_weights, 1) : 1;
+}
+
 static tenon_status make_picked_columns(const tenon_tensor *tensor, uint64_t first, uint64_t count, void *rows,
                                         tenon_fault *fault)
 {
@@ -70,10 +79,12 @@ static tenon_status make_picked_columns(const tenon_tensor *tensor, uint64_t fir
     tenon_status status = TENON_OK;
     for (uint64_t row = first; row < first + count && status == TENON_OK; row++) {
         status = tenon_read_rows(tensor->inputs[0], row, 1, whole, fault);
-        for (uint64_t column = 0; column < tenon_shape_width(&tensor->shape); column += type->block_weights) {
+        for (uint64_t column = 0; column < tenon_shape_width(&tensor->shape);) {
             const uint64_t block = picked_element(tensor->parameters, column) / type->block_weights;
-            memcpy(to, whole + block * type->block_bytes, type->block_bytes);
-            to += type->block_bytes;
+            const uint64_t blocks = neighbouring_blocks(tensor->parameters, column, type->block_weights);
+            memcpy(to, whole + block * type->block_bytes, blocks * type->block_bytes);
+            to += blocks * type->block_bytes;
+            column += blocks * type->block_weights;
         }
     }
     tenon_free(whole);

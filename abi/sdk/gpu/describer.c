@@ -66,7 +66,8 @@ struct gpu_array tenon_gpu_matrix(struct describer *d, const tenon_operand *matr
     const tenon_weight *weight = d->segment->weights[matrix->index];
     const tenon_gpu_layout layout = tenon_gpu_layout_of(weight);
     if (layout.codebook_bytes > 0)
-        *codebook = locate(d, weight->buffer, weight->offset + layout.codebook_at, 1, layout.codebook_bytes, false).base;
+        *codebook =
+            locate(d, weight->buffer, weight->offset + layout.codebook_at, 1, layout.codebook_bytes, false).base;
     return locate(d, weight->buffer, weight->offset, layout.row_bytes, layout.row_count, true);
 }
 

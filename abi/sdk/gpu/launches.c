@@ -137,7 +137,8 @@ static uint32_t count_tiles(const struct describer *d)
     return rows <= traits->most_lone_rows ? 0 : (uint32_t)tenon_min(whole_tiles + experts, slots);
 }
 
-static void find_sorted(struct describer *d, uint32_t sorter, enum access access, gpu_address *order, gpu_address *tiles)
+static void find_sorted(struct describer *d, uint32_t sorter, enum access access, gpu_address *order,
+                        gpu_address *tiles)
 {
     const uint64_t slots = (uint64_t)d->launch.rows * vectors_of(d->task->parts[0].node->output);
     *order = tenon_gpu_workspace(d, sorter, ORDER, slots * sizeof(uint32_t), access);

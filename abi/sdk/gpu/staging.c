@@ -22,7 +22,8 @@ static void hand_over(tenon_staging *staging, uint32_t half)
 /* For no more than a half. */
 static tenon_status take_room(tenon_staging *staging, uint64_t bytes, uint64_t *at, tenon_fault *fault)
 {
-    if (staging->used + bytes > TENON_STAGING_HALF_BYTES || staging->reads[staging->half].count == TENON_STAGING_READS) {
+    if (staging->used + bytes > TENON_STAGING_HALF_BYTES ||
+        staging->reads[staging->half].count == TENON_STAGING_READS) {
         TENON_TRY(staging->turn(staging->device, staging->half, fault));
         staging->half = 1 - staging->half;
         staging->used = 0;

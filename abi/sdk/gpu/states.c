@@ -115,7 +115,8 @@ static void move_unit(const struct transfer *transfer, const tenon_state *state)
         for (size_t row = token; row < rows; row += cache.page_tokens)
             at = move_row(transfer, state->type, cache.key_size, row * cache.key_bytes, at);
         for (size_t row = token; row < rows; row += cache.page_tokens)
-            at = move_row(transfer, state->type, cache.value_size, rows * cache.key_bytes + row * cache.value_bytes, at);
+            at =
+                move_row(transfer, state->type, cache.value_size, rows * cache.key_bytes + row * cache.value_bytes, at);
     }
 }
 

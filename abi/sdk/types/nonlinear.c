@@ -1,8 +1,7 @@
 /* Types whose nibbles choose among 16 unevenly spaced levels. */
 #include "sdk/types/blocks.h"
 #include "sdk/types/families.h"
-
-static const float iq4_levels[16] = {-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113};
+#include "sdk/types/levels.h"
 
 /* The four-bit floats, doubled to make them integers. */
 static const float fp4_levels[16] = {0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
@@ -19,7 +18,7 @@ static inline void look_up_group(const float *levels, float step, const uint8_t 
 /* scale, nibbles[16] */
 static void iq4_nl_block(const uint8_t *restrict block, float *restrict weights)
 {
-    look_up_group(iq4_levels, tenon_f16_at(block), block + 2, weights);
+    look_up_group(tenon_iq4_levels, tenon_f16_at(block), block + 2, weights);
 }
 
 /* scale, the high two and the low four bits of eight group scales, nibbles[128] */
@@ -29,26 +28,21 @@ static void iq4_xs_block(const uint8_t *restrict block, float *restrict weights)
     for (int group = 0; group < 8; group++) {
         const int high = tenon_bit_field(tenon_u16_at(block + 2), 2 * group, 2);
         const int low = tenon_bit_field(tenon_u32_at(block + 4), 4 * group, 4);
-        look_up_group(iq4_levels, scale * (float)(low + 16 * high - 32), block + 8 + 16 * group, weights + 32 * group);
+        look_up_group(tenon_iq4_levels, scale * (float)(low + 16 * high - 32), block + 8 + 16 * group,
+                      weights + 32 * group);
     }
-}
-
-/* 2^(exponent - 127), halved to suit the doubled levels. The two smallest are subnormal. */
-static inline float fp4_step(uint32_t exponent)
-{
-    return tenon_float_from_bits(exponent < 2 ? UINT32_C(1) << (21 + exponent) : (exponent - 1) << 23);
 }
 
 /* exponent, nibbles[16] */
 static void mxfp4_block(const uint8_t *restrict block, float *restrict weights)
 {
-    look_up_group(fp4_levels, fp4_step(block[0]), block + 1, weights);
+    look_up_group(fp4_levels, tenon_fp4_step(block[0]), block + 1, weights);
 }
 
 /* exponent, pairs of neighbours[16] */
 static void mxfp4_paired_block(const uint8_t *restrict block, float *restrict weights)
 {
-    const float step = fp4_step(block[0]);
+    const float step = tenon_fp4_step(block[0]);
     for (int pair = 0; pair < 16; pair++) {
         weights[2 * pair] = step * fp4_levels[block[1 + pair] & 15];
         weights[2 * pair + 1] = step * fp4_levels[block[1 + pair] >> 4];

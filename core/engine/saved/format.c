@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "model/digest.h"
 #include "sdk/checked.h"
 #include "sdk/checksum.h"
 #include "sdk/state.h"
@@ -29,7 +28,7 @@ tenon_status saved_header_for(const tenon_context *context, struct saved_header 
                                     .kv_type = context->plan.capacity.kv_type->id,
                                     .layout_digest = layout_digest(context)};
     memcpy(header->magic, SAVED_MAGIC, sizeof header->magic);
-    return source_digest(context->model->source, &header->model_digest, fault);
+    return model_digest(context->model, &header->model_digest, fault);
 }
 
 uint32_t saved_first_token(const tenon_state *state, uint32_t start, uint32_t end)

@@ -20,11 +20,12 @@ uint32_t matrix_choose_layout(const struct matrix *matrix)
 /* Writes `bits` bits of each of a slice's codes, from bit `first`, as four rows' words of as many lines. */
 SPECIALISED void put_bits(const quad *steps, uint32_t first, uint32_t bits, bool is_whole, unsigned char *words)
 {
+    const uint32_t places = 8 / bits;
     UNROLLED
     for (uint32_t line = 0; line < bits; line++) {
         quad packed = {0};
         UNROLLED
-        for (uint32_t place = 0; place < 8 / bits; place++) {
+        for (uint32_t place = 0; place < places; place++) {
             const quad codes = steps[place * bits + line];
             packed |= (is_whole ? codes : quad_bits(codes, first, bits)) << place * bits;
         }

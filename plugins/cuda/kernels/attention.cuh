@@ -4,7 +4,7 @@
 
 #include "kernels/attending.cuh"
 
-constexpr uint32_t KEY_LANES = 8;  /* read one key together */
+constexpr uint32_t KEY_LANES = 8; /* read one key together */
 constexpr uint32_t KEYS_EACH = 4; /* at once */
 constexpr uint32_t TILE_TOKENS = ATTEND_THREADS / KEY_LANES * KEYS_EACH;
 
@@ -123,7 +123,8 @@ template <uint32_t FORMAT> INLINE void attend(const gpu_attention &a)
         /* Past the end lie stale bits, so the last token stands in there, with a weight of 0. */
         const uint32_t count = min(tokens.end - first, TILE_TOKENS);
         if (threadIdx.x < TILE_TOKENS)
-            s.rows[threadIdx.x] = find_token(a.step, a.cache, sequence, first + min(threadIdx.x, count - 1), cached_head);
+            s.rows[threadIdx.x] =
+                find_token(a.step, a.cache, sequence, first + min(threadIdx.x, count - 1), cached_head);
         __syncthreads();
         if (threadIdx.x / WARP * (WARP / KEY_LANES * KEYS_EACH) < count)
             score_tile<FORMAT>(a.cache, s, queries);

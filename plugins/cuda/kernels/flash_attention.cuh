@@ -33,7 +33,8 @@ struct QueryRun {
 INLINE QueryRun find_run(const gpu_attention &a)
 {
     const uint32_t block_queries = blockDim.x / WARP * FLASH_WARP_QUERIES;
-    QueryRun run = {0, blockIdx.x % a.cache.heads, a.heads / a.cache.heads, 0, blockIdx.x / a.cache.heads * block_queries};
+    QueryRun run = {0, blockIdx.x % a.cache.heads, a.heads / a.cache.heads, 0,
+                    blockIdx.x / a.cache.heads * block_queries};
 #pragma unroll 1
     for (; run.sequence < word_of(a.step, a.step.sequence_count); run.sequence++) {
         run.first_row = word_of(a.step, a.step.starts + run.sequence);
@@ -74,7 +75,8 @@ INLINE uint4 pack_saturated(Octet octet)
 INLINE void bring_queries(const gpu_attention &a, const QueryRun &run, Lines queries)
 {
     const uint32_t query = threadIdx.x / 2;
-    const gpu_address from = vector_of(a.queries, uint64_t(run.row(query)) * a.heads + run.head(query), a.cache.key_size);
+    const gpu_address from =
+        vector_of(a.queries, uint64_t(run.row(query)) * a.heads + run.head(query), a.cache.key_size);
 #pragma unroll 1
     for (uint32_t octet = threadIdx.x % 2; octet < queries.width; octet += 2)
         queries.line(query)[octet] = pack_saturated(load_octet(from, octet, a.cache.key_size));
@@ -106,7 +108,8 @@ INLINE void multiply_keys(Lines queries, Lines keys, Scores &scores)
 {
 #pragma unroll 2
     for (uint32_t octet = 0; octet < keys.width; octet += 2) {
-        const Fragment rows = load_rows(queries.line(threadIdx.x / WARP * FLASH_WARP_QUERIES) + octet, queries.stride());
+        const Fragment rows =
+            load_rows(queries.line(threadIdx.x / WARP * FLASH_WARP_QUERIES) + octet, queries.stride());
 #pragma unroll
         for (uint32_t tile = 0; tile < SCORE_TILES; tile += 2) {
             const Fragment columns = load_columns(keys.line(8 * tile) + octet, keys.stride());
@@ -196,7 +199,8 @@ template <uint32_t VALUES> INLINE void flash_attend(const gpu_attention &a)
 
     const Tokens all = {seen_by(a, run.sequence, run.row(0)).first, seen_by(a, run.sequence, run.row(run.count)).end};
     const Tokens tokens = own_share(a, all);
-    const Tokens seen[2] = {seen_by(a, run.sequence, run.row(own_query(0))), seen_by(a, run.sequence, run.row(own_query(1)))};
+    const Tokens seen[2] = {seen_by(a, run.sequence, run.row(own_query(0))),
+                            seen_by(a, run.sequence, run.row(own_query(1)))};
     Softmax softmaxes[2] = {{LOWEST_SCORE, 0}, {LOWEST_SCORE, 0}};
     float sums[TILES][4] = {};
 #pragma unroll 1

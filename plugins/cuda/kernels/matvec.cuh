@@ -166,7 +166,7 @@ template <uint32_t FORMAT> INLINE void matvec(const gpu_product &p)
 constexpr uint32_t MATVEC_BLOCKS = 5;
 
 #define MATVEC(name, format)                                                                                           \
-    KERNEL(MATVEC_THREADS, MATVEC_BLOCKS) name(ARGUMENTS(gpu_product) p)                                                              \
+    KERNEL(MATVEC_THREADS, MATVEC_BLOCKS) name(ARGUMENTS(gpu_product) p)                                               \
     {                                                                                                                  \
         matvec<format>(p);                                                                                             \
     }

@@ -73,7 +73,8 @@ KERNEL(MOST_NORM_THREADS) normalise(ARGUMENTS(gpu_norm) a)
     if (a.kind == GPU_LAYER_NORM)
         mean = mean_of(x, a.width, warp_sums[0], [](float v) { return v; });
     if (a.kind != GPU_NO_NORM)
-        factor = 1 / sqrtf(mean_of(x, a.width, warp_sums[1], [=](float v) { return (v - mean) * (v - mean); }) + a.epsilon);
+        factor =
+            1 / sqrtf(mean_of(x, a.width, warp_sums[1], [=](float v) { return (v - mean) * (v - mean); }) + a.epsilon);
 
 #pragma unroll 1
     for (uint32_t first = 0; first * OCTET < a.width; first += blockDim.x) {

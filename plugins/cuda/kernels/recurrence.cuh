@@ -38,7 +38,8 @@ KERNEL(PLAIN_THREADS) convolve(ARGUMENTS(gpu_conv) a)
         if (tap > 0 && kept)
             kept[(tap - 1) * a.channels + channel] = x;
     }
-    at<float>(a.result)[uint64_t(row) * a.channels + channel] = a.activation.kind == GPU_SILU ? sum * sigmoid(sum) : sum;
+    at<float>(a.result)[uint64_t(row) * a.channels + channel] =
+        a.activation.kind == GPU_SILU ? sum * sigmoid(sum) : sum;
 }
 
 /* The columns of a head's matrix don't meet, so a block keeps a strip of them in its registers through all the rows.
@@ -148,7 +149,8 @@ template <uint32_t KEY_SIZE> INLINE void follow_delta_rule(const gpu_delta &a)
                 own[j] = fmaf(stage.keys[i][own_element(j)], delta, decay * own[j]);
             const float result = dot_column(own, stage.queries[i]);
             if (own_element(0) == 0 && height > 0)
-                at<float>(a.result)[(uint64_t(first + i) * a.value_heads + blockIdx.y) * a.value_size + column] = result;
+                at<float>(a.result)[(uint64_t(first + i) * a.value_heads + blockIdx.y) * a.value_size + column] =
+                    result;
             if (kept)
                 leave_in(kept);
         }

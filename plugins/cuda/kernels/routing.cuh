@@ -71,7 +71,9 @@ KERNEL(SORT_THREADS) sort_slots(ARGUMENTS(gpu_sort) a)
     __shared__ uint32_t counts[GPU_MOST_EXPERTS];
     __shared__ uint32_t places[GPU_MOST_EXPERTS];
     const uint32_t slots = begin(a.head) * a.row_slots;
-    const auto expert_of = [&](uint32_t slot) { return checked_id(a.head, at<const uint32_t>(a.ids)[slot], a.experts); };
+    const auto expert_of = [&](uint32_t slot) {
+        return checked_id(a.head, at<const uint32_t>(a.ids)[slot], a.experts);
+    };
     for (uint32_t expert = threadIdx.x; expert < a.experts; expert += SORT_THREADS)
         counts[expert] = 0;
     __syncthreads();

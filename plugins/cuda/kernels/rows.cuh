@@ -55,5 +55,6 @@ KERNEL(PLAIN_THREADS) gather(ARGUMENTS(gpu_gather) a)
     with_format(a.format, [&](auto format) { g = centred(unpack<format.value>(packed, a.codebook)); });
 #pragma unroll
     for (uint32_t i = 0; i < GPU_GROUP; i++)
-        at<float>(to)[index * GPU_GROUP + i] = g.steps[i / 16] * signed_byte(g.levels[i / 4], i % 4) + g.offsets[i / 16];
+        at<float>(to)[index * GPU_GROUP + i] =
+            g.steps[i / 16] * signed_byte(g.levels[i / 4], i % 4) + g.offsets[i / 16];
 }

@@ -27,7 +27,8 @@ template <Scaling SCALING> struct ByteStage {
     Scale scales[2][STAGE_GROUPS][TILE_SLOTS];
 };
 
-template <Scaling SCALING> INLINE void stage_group(ByteStage<SCALING> &stage, uint32_t row, uint32_t group, const Group &g)
+template <Scaling SCALING>
+INLINE void stage_group(ByteStage<SCALING> &stage, uint32_t row, uint32_t group, const Group &g)
 {
     stage.weights[row][2 * group] = make_uint4(g.levels[0], g.levels[1], g.levels[2], g.levels[3]);
     stage.weights[row][2 * group + 1] = make_uint4(g.levels[4], g.levels[5], g.levels[6], g.levels[7]);
@@ -52,7 +53,8 @@ template <uint32_t QUADS, typename Stage>
 INLINE WholeSums multiply_bytes(const Stage &stage, uint32_t buffer, uint32_t quad)
 {
     WholeSums sums;
-    for_each_sum([&](uint32_t down, uint32_t across, uint32_t i) { sums.c[down][across][i] = __float_as_int(WHOLE_BIAS); });
+    for_each_sum(
+        [&](uint32_t down, uint32_t across, uint32_t i) { sums.c[down][across][i] = __float_as_int(WHOLE_BIAS); });
 #if HAS_TENSOR_CORES
     if constexpr (QUADS == 1) {
         const Fragment rows = load_matrices(&stage.weights[warp_row() + threadIdx.x % WARP][quad]);
@@ -88,7 +90,8 @@ INLINE WholeSums multiply_bytes(const Stage &stage, uint32_t buffer, uint32_t qu
 }
 
 template <Scaling SCALING>
-INLINE void add_group(const ByteStage<SCALING> &stage, uint32_t buffer, uint32_t group, bool has_offsets, TileSums &sums)
+INLINE void add_group(const ByteStage<SCALING> &stage, uint32_t buffer, uint32_t group, bool has_offsets,
+                      TileSums &sums)
 {
     constexpr uint32_t RUNS = ByteStage<SCALING>::RUNS;
 #pragma unroll 1
@@ -118,7 +121,8 @@ struct ByteLoader {
     Packed packed[ROWS_EACH];
 };
 
-template <typename Stage> INLINE void start_stage(const gpu_product &p, ByteLoader &loader, Stage &stage, uint32_t index)
+template <typename Stage>
+INLINE void start_stage(const gpu_product &p, ByteLoader &loader, Stage &stage, uint32_t index)
 {
     const uint32_t groups = p.columns / GPU_GROUP;
     const uint32_t own = threadIdx.x % STAGE_GROUPS;
@@ -134,7 +138,8 @@ template <typename Stage> INLINE void start_stage(const gpu_product &p, ByteLoad
         loader.packed[i] = fetch(p.format, loader.rows[i], group, groups);
 }
 
-template <Scaling SCALING> INLINE void unpack_stage(const gpu_product &p, const ByteLoader &loader, ByteStage<SCALING> &stage)
+template <Scaling SCALING>
+INLINE void unpack_stage(const gpu_product &p, const ByteLoader &loader, ByteStage<SCALING> &stage)
 {
     with_format(p.format, [&](auto format) {
         if constexpr (scaling_of(format.value) == SCALING) {

@@ -126,7 +126,8 @@ struct HalfStage {
         }
         for_each_sum([&](uint32_t down, uint32_t across, uint32_t i) {
             float &sum = sums.c[down][across][i];
-            sum = fmaf(scaled.c[down][across][i] * scales[own_row(down, i)], scales[TILE_ROWS + own_slot(across, i)], sum);
+            sum = fmaf(scaled.c[down][across][i] * scales[own_row(down, i)], scales[TILE_ROWS + own_slot(across, i)],
+                       sum);
         });
     }
 };

@@ -116,8 +116,8 @@ static struct copy with_first_weight(const char *tensor, float number)
 
 Test(damage, a_weight_that_is_not_finite_is_named)
 {
-    refuses(with_first_weight("blk.0.attn_v.weight", INFINITY), TENON_ERR_DAMAGED, "blk.0.attn_v.weight: it holds");
-    refuses(with_first_weight("blk.1.ffn_norm.weight", NAN), TENON_ERR_DAMAGED, "blk.1.ffn_norm.weight: it holds");
+    refuses(with_first_weight("blk.0.attn_v.weight", INFINITY), TENON_ERR_DAMAGED, "blk.0.attn_v.weight in");
+    refuses(with_first_weight("blk.1.ffn_norm.weight", NAN), TENON_ERR_DAMAGED, "blk.1.ffn_norm.weight in");
 }
 
 Test(damage, logits_that_overflow_are_an_error)

@@ -35,7 +35,8 @@ static const char *outcome_of(void (*build)(tenon_graph *g))
     tenon_source *source = NULL;
     struct graph graph = {0};
     cr_assert_eq(source_create(NULL, TENON_FORMAT_GGUF, &source, &fault), TENON_OK);
-    if (graph_build(&graph, (struct pass_builder[PASS_COUNT]){{source, build}}, &device, &fault) == TENON_OK) {
+    if (graph_build(&graph, (struct pass_builder[PASS_COUNT]){{.source = source, .build = build}}, &device, &fault) ==
+        TENON_OK) {
         cr_assert_eq(graph_prune(&graph, &fault), TENON_OK);
         fault.cause[0] = '\0';
         for (uint32_t n = 0; n < graph.node_count; n++) {

@@ -172,5 +172,8 @@ Test(folders, one_that_is_no_model_says_what_it_holds)
     check_folder_fails(TENON_ERR_NOT_FOUND, "config.json is missing");
     check_open_fails(weights, TENON_ERR_UNSUPPORTED, "a safetensors file, which holds weights alone");
     write_json("m/adapter_config.json", "{}");
-    check_folder_fails(TENON_ERR_INVALID, "LoRA adapter");
+    tenon_source *adapter = open_source(weights);
+    tenon_fault fault;
+    assert_refused(source_require_model(adapter, &fault), &fault, TENON_ERR_INVALID, "LoRA adapter");
+    source_close(adapter);
 }

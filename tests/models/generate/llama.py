@@ -20,7 +20,7 @@ LLAMA3_TEMPLATE = (
 )
 
 
-def _pair_neighbours(rows: Floats, head_size: int) -> Floats:
+def pair_neighbours(rows: Floats, head_size: int) -> Floats:
     """Hugging Face rotates element j of a head with j + D/2, and this architecture 2j with 2j + 1."""
     return rows.reshape(-1, 2, head_size // 2, *rows.shape[1:]).swapaxes(1, 2).reshape(rows.shape)
 
@@ -41,7 +41,7 @@ def to_gguf(checkpoint: Checkpoint, rule: str | None = None) -> Gguf:
         file.settings["attention.sliding_window"] = config.sliding_window
     for name, values in file.tensors.items():
         if ".attn_q." in name or ".attn_k." in name:
-            file.tensors[name] = _pair_neighbours(values, config.head_dim)
+            file.tensors[name] = pair_neighbours(values, config.head_dim)
     if config.rope_parameters["rope_type"] == "llama3":
         file.tensors["rope_freqs.weight"] = _llama3_divisors(config)
     convert.split_experts(file)

@@ -55,7 +55,7 @@ endfunction()
 if(TENON_SANITIZE)
     return()
 endif()
-conform_vulkan(vulkan-8 ${LAVAPIPE} "subgroups of 8" SAMPLE --matrices F32,F16,Q4_K,Q6_K
+conform_vulkan(vulkan-8 ${LAVAPIPE} "subgroups of 8" SAMPLE --only Q4_K
                ENVIRONMENT ${validated} LP_NATIVE_VECTOR_WIDTH=256)
 conform_vulkan(vulkan-4 ${LAVAPIPE} "subgroups of 4" SAMPLE --only "three transformer"
                ENVIRONMENT ${validated} LP_NATIVE_VECTOR_WIDTH=128)

@@ -53,7 +53,7 @@ def emulator_report():
 
 
 def check_logits(model, *words, env, bound=F32_BOUND, count=None):
-    """Against transformers' logits for the first `count` ids. A node that fell back to the host would leave a notice."""
+    """Against transformers' logits for the first `count` ids. A node on the host would leave a notice."""
     folder = (MODELS / model).parent
     ids = (folder / "ids.txt").read_text().replace(",", " ").split()
     expected = floats((folder / "logits.f32").read_bytes())

@@ -10,7 +10,9 @@ from gpus import PLUGINS, SANITIZED
 
 TARGETS = {"cuda12": [61, 70, 75, 80, 86, 87, 89, 90, 100, 120], "cuda13": [75, 80, 86, 87, 89, 90, 100, 110, 120, 121]}
 
-pytestmark = pytest.mark.skipif(SANITIZED or not shutil.which("cuobjdump"), reason="it takes cuobjdump and every target")
+pytestmark = pytest.mark.skipif(
+    SANITIZED or not shutil.which("cuobjdump"), reason="it takes cuobjdump and every target"
+)
 
 
 def run(*words):
@@ -29,7 +31,11 @@ def test_every_target_is_there_and_no_kernel_spills(toolkit):
     usage = run("cuobjdump", "-res-usage", fatbin_of(toolkit))
     images = re.findall(r"Fatbin elf code:.*?arch = sm_(\d+)(.*?)(?=Fatbin |\Z)", usage, re.DOTALL)
     assert sorted(int(sm) for sm, _ in images) == TARGETS[toolkit]
-    stacks = {(sm, name): int(size) for sm, text in images for name, size in re.findall(r"Function (\w+):\s.*?STACK:(\d+)", text)}
+    stacks = {
+        (sm, name): int(size)
+        for sm, text in images
+        for name, size in re.findall(r"Function (\w+):\s.*?STACK:(\d+)", text)
+    }
     assert len(stacks) > 40 * len(images)
     assert {kernel: size for kernel, size in stacks.items() if size > 0} == {}
 
@@ -55,4 +61,10 @@ def test_a_plugin_is_small_and_needs_only_the_c_library(toolkit):
     fatbin_of(toolkit)
     plugin = PLUGINS / f"backend-{toolkit}.so"
     assert plugin.stat().st_size < 40e6
-    assert set(re.findall(r"NEEDED.*\[(\w+)", run("readelf", "-d", plugin))) <= {"libc", "libm", "libdl", "libpthread", "ld"}
+    assert set(re.findall(r"NEEDED.*\[(\w+)", run("readelf", "-d", plugin))) <= {
+        "libc",
+        "libm",
+        "libdl",
+        "libpthread",
+        "ld",
+    }

@@ -16,7 +16,9 @@ def test_each_driver_call_may_fail():
     for name, count in calls.items():
         for number in {1, (count + 1) // 2, count}:
             env = cuda(fail=f"{name}:{number}")
-            result = subprocess.run([TENON, *map(str, ANSWER)], env=env, capture_output=True, text=True, timeout=PATIENCE)
+            result = subprocess.run(
+                [TENON, *map(str, ANSWER)], env=env, capture_output=True, text=True, timeout=PATIENCE
+            )
             tally = emulator_report()
             case = f"{name}, call {number}: {result.stderr}"
             assert (tally["injected"], tally["leaks"], tally["complaints"]) == (name, 0, 0), case

@@ -1,8 +1,8 @@
 """Whole models on GPUs, against transformers."""
 
 import pytest
-from command import MODELS, QWEN3, ROOT, output, report, tenon
-from gpus import F16_CACHE_BOUND, QUANTISED_BOUND, SANITIZED, check_logits, cuda, emulator_report, vulkan
+from command import MODELS, QWEN3, ROOT, error_of, logits, output, reference, report, tenon
+from gpus import F16_CACHE_BOUND, F32_BOUND, QUANTISED_BOUND, SANITIZED, check_logits, cuda, emulator_report, vulkan
 
 FIXTURES = ROOT.parent / "shared/fixtures/models"
 FAMILIES = ["llama", "qwen3moe", "qwen35moe", "gemma4-e", "gemma4-moe", "gptoss"]
@@ -29,7 +29,9 @@ def test_cuda_code_paths(model, toolkit, sm):
 
 
 @whole_build
-@pytest.mark.parametrize("model", sorted(FIXTURES.glob("*/model.gguf")) or [None], ids=lambda path: path and path.parent.name)
+@pytest.mark.parametrize(
+    "model", sorted(FIXTURES.glob("*/model.gguf")) or [None], ids=lambda path: path and path.parent.name
+)
 def test_cuda_extra_fixtures(model):
     if not model:
         pytest.skip("the extra fixtures are not beside the checkout")
@@ -37,22 +39,36 @@ def test_cuda_extra_fixtures(model):
     check_logits(model, "--device", "cuda:0", env=cuda(), bound=bound)
 
 
+@pytest.mark.parametrize("device", [cuda, vulkan], ids=["cuda", "vulkan"])
+@pytest.mark.parametrize("case", ["llama", "qwen3moe"])
+def test_adapters(case, device):
+    ids, expected = reference(f"lora/{case}")
+    words = ("--lora", MODELS / "lora" / case / "peft", "--device", f"{device.__name__}:0")
+    assert error_of(logits(MODELS / case / "hf", *words, ids=ids, env=device()), expected) <= F32_BOUND
+
+
 def test_cuda_quantised_experts():
     check_logits("gptoss/model-mxfp4.gguf", "--device", "cuda:0", env=cuda(), bound=QUANTISED_BOUND)
 
 
 @pytest.mark.parametrize(
-    "words", [("--device", "cuda:0,cuda:1", "-ts", "1,1"), ("-ngl", 1), ("--cpu-moe",)], ids=["two", "layers", "experts"]
+    "words",
+    [("--device", "cuda:0,cuda:1", "-ts", "1,1"), ("-ngl", 1), ("--cpu-moe",)],
+    ids=["two", "layers", "experts"],
 )
 @pytest.mark.parametrize("model", ["qwen35moe/hf", "gemma4-moe/hf"])
 def test_cuda_splits(model, words):
     env = cuda(sm="80,80")
     check_logits(model, *words, *EXACT, "--batch", 19, env=env)
-    users = [device["name"] for device in report("plan", MODELS / model, *words, env=env)["devices"] if device["weights"]]
+    users = [
+        device["name"] for device in report("plan", MODELS / model, *words, env=env)["devices"] if device["weights"]
+    ]
     assert sorted(users) == (["cuda:0", "cuda:1"] if "-ts" in words else ["cpu", "cuda:0"])
 
 
-@pytest.mark.parametrize("sampling", [(), ("--temp", 0.9, "--top-k", 40, "--seed", 7), ("--repeat-penalty", 1.3)], ids=str)
+@pytest.mark.parametrize(
+    "sampling", [(), ("--temp", 0.9, "--top-k", 40, "--seed", 7), ("--repeat-penalty", 1.3)], ids=str
+)
 def test_cuda_replies_as_the_host_does_with_one_replay_a_step(sampling):
     words = ("run", QWEN3, "Once upon a time", *GREEDY, *sampling)
     assert output(*words, "--device", "cuda:0", env=cuda()) == output(*words, "--device", "cpu")
@@ -87,5 +103,8 @@ def test_concurrent_sequences(device):
     texts = [word for text in ("one", "two and three", "four, five, six and seven") for word in ("-p", text)]
     words = ("embed", MODELS / "qwen35/hf", *texts, "--pooling", "last", "--parallel", 3, *EXACT)
     ours = tenon(*words, "--device", device, env=cuda() if device == "cuda" else vulkan()).stdout
-    numbers = [[float(word.strip(b"[],")) for word in text.split() if word.strip(b"[],")] for text in (ours, tenon(*words).stdout)]
+    numbers = [
+        [float(word.strip(b"[],")) for word in text.split() if word.strip(b"[],")]
+        for text in (ours, tenon(*words).stdout)
+    ]
     assert numbers[0] == pytest.approx(numbers[1], abs=1e-4) and len(numbers[0]) > 3

@@ -74,7 +74,7 @@ static tenon_rotation make_rotation(tenon_graph *g, uint32_t head_size, float ba
     const uint32_t quarter = head_size / 4;
     float frequencies[TENON_MOST_ROTATED / 2];
     float axes[TENON_MOST_ROTATED / 2];
-    if (head_size == 0 || head_size % 4 != 0 || head_size > TENON_MOST_ROTATED || base < 1) {
+    if (quarter == 0 || head_size % 4 != 0 || head_size > TENON_MOST_ROTATED || base < 1) {
         tenon_refuse(g->source, TENON_ERR_DAMAGED, METADATA_REMEDY,
                      "heads of %u with a rotary base of %g cannot turn along two axes", head_size, (double)base);
         return (tenon_rotation){0};

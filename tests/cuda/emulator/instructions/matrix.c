@@ -64,7 +64,7 @@ static void move_matrix(struct warp *warp, const struct instruction *in, uint32_
 static void widen_element(float *numbers, const struct slot *tile, unsigned index, struct type type)
 {
     const unsigned shift = index * type.bits;
-    if (type.family == FAMILY_REAL) {
+    if (type.family == FAMILY_REAL) { // NOLINT(bugprone-branch-clone): it does not see past the pragma
         EACH_LANE
         {
             numbers[lane] = from_f16(U32(tile) >> shift);
