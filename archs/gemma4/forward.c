@@ -1,25 +1,9 @@
 /* Gemma 4: sliding and global attention with different heads. E2B and E4B add per-layer inputs and share caches;
  * 26B-A4B adds experts. */
+#include "gemma4.h"
 #include "names.h"
 #include "parser.h"
 #include "vision.h"
-
-/* What the sliding layers have in common, or the global ones. */
-struct layer_kind {
-    uint32_t head_size;
-    tenon_rotation rope;
-    tenon_attention_settings attention;
-    tenon_value latest_cache;
-};
-
-struct gemma4 {
-    tenon_trunk trunk;
-    tenon_value positions;
-    struct layer_kind sliding, global;
-    uint32_t shared_layers; /* the last ones, which read an earlier layer's cache */
-    uint32_t per_layer_width;
-    bool has_experts;
-};
 
 static struct layer_kind load_kind(tenon_graph *g, tenon_rope_settings rope, uint32_t window)
 {
@@ -29,7 +13,7 @@ static struct layer_kind load_kind(tenon_graph *g, tenon_rope_settings rope, uin
         .head_size = rope.rotated, .rope = tenon_make_rotation(g, &rope), .attention = {.scale = 1, .window = window}};
 }
 
-static struct gemma4 load_model(tenon_graph *g)
+struct gemma4 load_model(tenon_graph *g)
 {
     tenon_source *source = g->source;
     struct gemma4 m = {.trunk = tenon_load_trunk(g)};
@@ -146,7 +130,7 @@ static tenon_value per_layer_branch(const tenon_part *part, const struct gemma4 
 }
 
 /* Every branch is normed on its way out as well as in. */
-static tenon_value block(tenon_graph *g, struct gemma4 *m, uint32_t index, tenon_value x, tenon_value per_layer)
+tenon_value block(tenon_graph *g, struct gemma4 *m, uint32_t index, tenon_value x, tenon_value per_layer)
 {
     const tenon_part part = tenon_block(g, index);
     tenon_value h = attention(&part, m, index, norm(&part, m, "attn_norm", x));
@@ -170,6 +154,8 @@ static void build(tenon_graph *g)
     const tenon_value per_layer = m.per_layer_width > 0 ? per_layer_inputs(g, &m, tokens, x) : TENON_NONE;
     for (uint32_t index = 0; index < m.trunk.blocks; index++)
         x = block(g, &m, index, x, per_layer);
+    g->api->export_value(g, EXPORT_SLIDING_CACHE, m.sliding.latest_cache);
+    g->api->export_value(g, EXPORT_GLOBAL_CACHE, m.global.latest_cache);
 
     const tenon_value logits = tenon_logits(g, &m.trunk, x);
     const float cap = tenon_real_key(g->source, ".final_logit_softcapping", 0);
@@ -182,6 +168,8 @@ const void *tenon_plugin_table(const char *name)
         .size = sizeof arch, .translate = translate, .build = build, .prepare_file = prepare_file};
     if (strcmp(name, TENON_PARSER_TABLE) == 0)
         return &parser;
+    if (strcmp(name, TENON_DRAFT_TABLE) == 0)
+        return &assistant;
     if (strcmp(name, TENON_VISION_TABLE) == 0)
         return &vision;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;

@@ -139,9 +139,8 @@ static void drop_unused_projections(tenon_source *source)
     }
 }
 
-void translate(tenon_source *source)
+static void translate_layers(tenon_source *source)
 {
-    mend_text(source);
     if (tenon_is_hugging_face(source) && !tenon_is_adapter(source))
         translate_config(source);
     if (tenon_is_hugging_face(source))
@@ -149,6 +148,46 @@ void translate(tenon_source *source)
     tenon_rename_tensors(source, ollama_tensors, TENON_COUNT(ollama_tensors));
     drop_unused_projections(source);
     tenon_gather_experts(source);
+}
+
+void translate(tenon_source *source)
+{
+    mend_text(source);
+    if (is_assistant(source))
+        tenon_refuse(source, TENON_ERR_INVALID, "give the Gemma 4 model that it was made for, and this with --draft",
+                     "it is a draft (gemma4-assistant), and cannot run without its model");
+    translate_layers(source);
+}
+
+uint32_t is_assistant(tenon_source *source)
+{
+    const char *key = "general.architecture";
+    return tenon_key_is(source, key, "gemma4-assistant") || tenon_key_is(source, key, "gemma4_assistant") ||
+           tenon_key_is(source, key, "gemma4_mtp");
+}
+
+/* transformers' names, and ik_llama.cpp's. The clusters are only a shortcut to the best token. */
+static const tenon_rename assistant_keys[] = {{"config.backbone_hidden_size", ".embedding_length_out"},
+                                              {".backbone_embedding_length", ".embedding_length_out"}};
+static const tenon_rename assistant_tensors[] = {
+    {"pre_projection.*", "nextn.pre_projection.*"},
+    {"post_projection.*", "nextn.post_projection.*"},
+    {"mtp_pre_proj.*", "nextn.pre_projection.*"},
+    {"mtp_post_proj.*", "nextn.post_projection.*"},
+    {"masked_emb*", NULL},
+};
+
+void translate_assistant(tenon_source *source)
+{
+    if (!is_assistant(source))
+        tenon_refuse(source, TENON_ERR_UNSUPPORTED, "give the model's gemma4-assistant file as the draft",
+                     "Gemma 4 has no prediction layer of its own");
+    translate_layers(source);
+    tenon_set_count(source, ".attention.shared_kv_layers", tenon_block_count(source, TENON_REQUIRED));
+    tenon_set_count(source, ".embedding_length_per_layer_input", 0);
+    tenon_copy_keys(source, assistant_keys, TENON_COUNT(assistant_keys));
+    tenon_rename_tensors(source, assistant_tensors, TENON_COUNT(assistant_tensors));
+    tenon_split_joining(source, "nextn.pre_projection");
 }
 
 void prepare_file(tenon_source *source)

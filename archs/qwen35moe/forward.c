@@ -1,36 +1,14 @@
 /* Qwen3.5 and 3.6: gated delta nets, with gated attention every few layers. Dense, or with experts. */
 #include "names.h"
 #include "parser.h"
+#include "qwen35.h"
 #include "vision.h"
 
-/* A token has three positions: time, row and column. For text they are equal. */
-#define POSITION_AXES 3
 #define UNIT_LENGTH_EPSILON 1e-6F
-
-struct qwen35 {
-    tenon_trunk trunk;
-    tenon_value positions;
-    tenon_rotation rope;
-    tenon_heads delta_heads; /* `count` value heads, and `kv_count` heads of queries and keys */
-    uint32_t conv_length;
-    bool has_experts;
-};
 
 struct delta_net {
     tenon_linear qkv, gate, alpha, beta, out;
     tenon_value conv, decay_rate, norm, conv_state, state;
-};
-
-struct gated_attention {
-    tenon_heads heads;
-    tenon_linear query_and_gate, k, v, out;
-    tenon_value q_norm, k_norm, cache;
-};
-
-struct feed_forward {
-    tenon_ffn ffn; /* with experts, the shared one */
-    tenon_linear shared_gate;
-    tenon_experts experts;
 };
 
 /* Pairs take the axes in turn, while each axis has sections left, and then the time. */
@@ -45,10 +23,10 @@ static tenon_value interleaved_axes(tenon_graph *g, uint32_t pairs)
     return tenon_constant(g, axes, TENON_SHAPE(pairs));
 }
 
-static struct qwen35 load_model(tenon_graph *g)
+struct qwen35 load_model(tenon_graph *g, tenon_trunk trunk)
 {
     tenon_source *source = g->source;
-    struct qwen35 m = {.trunk = tenon_load_trunk(g)};
+    struct qwen35 m = {.trunk = trunk};
     const tenon_rope_settings rope =
         tenon_read_rope(source, tenon_size_key(source, ".attention.key_length", TENON_REQUIRED));
     m.positions = tenon_positions(g, POSITION_AXES);
@@ -86,7 +64,7 @@ static struct delta_net load_delta_net(const tenon_part *part, const struct qwen
     return w;
 }
 
-static struct gated_attention load_attention(const tenon_part *part, const struct qwen35 *m, uint32_t index)
+struct gated_attention load_attention(const tenon_part *part, const struct qwen35 *m, uint32_t index)
 {
     const tenon_heads heads = tenon_read_heads(part->graph->source, index);
     const uint32_t width = m->trunk.width;
@@ -102,7 +80,7 @@ static struct gated_attention load_attention(const tenon_part *part, const struc
     return w;
 }
 
-static struct feed_forward load_feed_forward(const tenon_part *part, const struct qwen35 *m, uint32_t index)
+struct feed_forward load_feed_forward(const tenon_part *part, const struct qwen35 *m, uint32_t index)
 {
     const uint32_t width = m->trunk.width;
     struct feed_forward w = {0};
@@ -144,24 +122,30 @@ static tenon_value delta_net(tenon_graph *g, const struct qwen35 *m, struct delt
     return tenon_matmul(g, tenon_merge_heads(g, o), w.out);
 }
 
-static tenon_value gated_attention(tenon_graph *g, const struct qwen35 *m, struct gated_attention w, tenon_value u)
+tenon_value write_cache(tenon_graph *g, const struct qwen35 *m, const struct gated_attention *w, tenon_value u)
+{
+    tenon_value k = tenon_split_heads(g, tenon_matmul(g, u, w->k), w->heads.kv_count);
+    tenon_value v = tenon_split_heads(g, tenon_matmul(g, u, w->v), w->heads.kv_count);
+    k = tenon_rope(g, tenon_rms_norm(g, k, w->k_norm, m->trunk.epsilon), m->positions, &m->rope);
+    return tenon_cache_write(g, w->cache, k, v);
+}
+
+tenon_value gated_attention(tenon_graph *g, const struct qwen35 *m, struct gated_attention w, tenon_value u)
 {
     const tenon_attention_settings settings = {.scale = 1 / sqrtf((float)w.heads.key_size)};
     tenon_value both = tenon_split_heads(g, tenon_matmul(g, u, w.query_and_gate), w.heads.count);
-    tenon_value k = tenon_split_heads(g, tenon_matmul(g, u, w.k), w.heads.kv_count);
-    tenon_value v = tenon_split_heads(g, tenon_matmul(g, u, w.v), w.heads.kv_count);
+    const tenon_value cache = write_cache(g, m, &w, u);
 
     /* Each head's query is followed by that head's gate. */
     tenon_value q = tenon_slice(g, both, 0, w.heads.key_size);
     tenon_value gate = tenon_sigmoid(g, tenon_slice(g, both, w.heads.key_size, w.heads.value_size));
     q = tenon_rope(g, tenon_rms_norm(g, q, w.q_norm, m->trunk.epsilon), m->positions, &m->rope);
-    k = tenon_rope(g, tenon_rms_norm(g, k, w.k_norm, m->trunk.epsilon), m->positions, &m->rope);
 
-    tenon_value h = tenon_attention(g, q, tenon_cache_write(g, w.cache, k, v), &settings);
+    tenon_value h = tenon_attention(g, q, cache, &settings);
     return tenon_matmul(g, tenon_merge_heads(g, tenon_mul(g, h, gate)), w.out);
 }
 
-static tenon_value feed_forward(tenon_graph *g, const struct qwen35 *m, struct feed_forward w, tenon_value u)
+tenon_value feed_forward(tenon_graph *g, const struct qwen35 *m, struct feed_forward w, tenon_value u)
 {
     tenon_value dense = tenon_feed_forward(g, u, &w.ffn, tenon_swiglu);
     if (!m->has_experts)
@@ -191,7 +175,7 @@ static tenon_value block(tenon_graph *g, const struct qwen35 *m, uint32_t index,
 
 static void build(tenon_graph *g)
 {
-    const struct qwen35 m = load_model(g);
+    const struct qwen35 m = load_model(g, tenon_load_trunk(g));
     tenon_value x = tenon_lookup(g, m.trunk.embedding, tenon_tokens(g));
     x = tenon_insert_images(g, x, m.trunk.width);
     for (uint32_t index = 0; index < m.trunk.blocks; index++)
@@ -205,6 +189,8 @@ const void *tenon_plugin_table(const char *name)
         .size = sizeof arch, .translate = translate, .build = build, .prepare_file = prepare_file};
     if (strcmp(name, TENON_PARSER_TABLE) == 0)
         return &parser;
+    if (strcmp(name, TENON_DRAFT_TABLE) == 0)
+        return &prediction_layer;
     if (strcmp(name, TENON_VISION_TABLE) == 0)
         return &vision;
     return strcmp(name, TENON_ARCH_TABLE) == 0 ? &arch : NULL;

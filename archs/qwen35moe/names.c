@@ -137,8 +137,8 @@ static void drop_prediction_layers(tenon_source *source)
 {
     const uint32_t blocks = tenon_block_count(source, 1);
     const uint32_t extra = tenon_count_key(source, ".nextn_predict_layers", 0);
-    if (extra >= blocks) {
-        tenon_refuse(source, TENON_ERR_UNSUPPORTED, "give the model that it belongs to",
+    if (extra >= blocks || (extra > 0 && !tenon_is_adapter(source) && holds_only_prediction(source))) {
+        tenon_refuse(source, TENON_ERR_UNSUPPORTED, "give the model that it belongs to, and this with --draft",
                      "the file holds only prediction layers (%u of %u blocks)", extra, blocks);
         return;
     }
@@ -163,6 +163,58 @@ void translate(tenon_source *source)
     if (!tenon_flag_key(source, ".ssm.v_head_reordered", true))
         reorder_value_heads(source);
     tenon_gather_experts(source);
+}
+
+uint32_t holds_only_prediction(tenon_source *source)
+{
+    const bool is_qwen = tenon_key_is(source, "general.architecture", "qwen35") ||
+                         tenon_key_is(source, "general.architecture", "qwen35moe");
+    return is_qwen && tenon_has_key(source, ".nextn_predict_layers") &&
+           (!tenon_find_block_tensor(source, 0, "attn_norm.weight") ||
+            tenon_find_block_tensor(source, 0, "nextn.enorm.weight"));
+}
+
+/* Keeps only the tensors whose names go on from `pattern`, under `prefix` instead. */
+static void keep_only(tenon_source *source, const char *pattern, const char *prefix)
+{
+    tenon_rename_tensors(source, (const tenon_rename[]){{pattern, "kept.*"}, {"*", NULL}}, 2);
+    tenon_rename_tensors(source, &(tenon_rename){"kept.*", prefix}, 1);
+}
+
+static void translate_hugging_face_prediction(tenon_source *source)
+{
+    static const tenon_rename tensors[] = {
+        {"own.layers.0.*", "layers.0.*"},
+        {"own.fc.*", "layers.0.nextn.eh_proj.*"},
+        {"own.norm.*", "layers.0.nextn.shared_head_norm.*"},
+        {"own.pre_fc_norm_embedding.*", "layers.0.nextn.enorm.*"},
+        {"own.pre_fc_norm_hidden.*", "layers.0.nextn.hnorm.*"},
+        {"*", NULL},
+    };
+    static const char *const norms[] = {"nextn.shared_head_norm.weight", "nextn.enorm.weight", "nextn.hnorm.weight"};
+    keep_only(source, "mtp.*", "own.*");
+    tenon_rename_tensors(source, tensors, TENON_COUNT(tensors));
+    translate_hugging_face(source);
+    for (size_t i = 0; i < TENON_COUNT(norms); i++)
+        change(source, tenon_block_name(PREDICTION_BLOCK, norms[i]).text, plus_one);
+}
+
+/* Ollama's releases disagree about the norms of its "mtp." tensors, so those are not used. */
+void translate_prediction(tenon_source *source)
+{
+    if (tenon_is_hugging_face(source)) {
+        translate_hugging_face_prediction(source);
+    } else {
+        const uint32_t blocks = tenon_block_count(source, TENON_REQUIRED);
+        const uint32_t extra = tenon_count_key(source, ".nextn_predict_layers", 0);
+        keep_only(source, tenon_block_name(extra <= blocks ? blocks - extra : 0, "*").text, "blk.0.*");
+    }
+    if (!tenon_find_block_tensor(source, PREDICTION_BLOCK, "nextn.eh_proj.weight"))
+        tenon_refuse(source, TENON_ERR_UNSUPPORTED,
+                     "use a file that was converted with it (often named MTP), or another draft",
+                     "the model's file has no prediction layer");
+    tenon_gather_experts(source);
+    tenon_split_joining(source, "blk.0.nextn.eh_proj");
 }
 
 /* llama.cpp knows only an interval between the layers with attention, and one count of their heads. */

@@ -56,6 +56,9 @@ tenon_status context_check_room(const tenon_context *context, const struct seque
 /* Refuses a run whose tokens are out of range, or don't fit in its sequence. */
 tenon_status context_check_run(const tenon_context *context, const tenon_run *run, tenon_fault *fault);
 
+/* Runs a step that is laid out, and refuses results that are not finite. */
+tenon_status context_run(tenon_context *context, const struct step_work *work, tenon_fault *fault);
+
 /* context_step() for the pass and the sequences of any batch. */
 tenon_status context_step_batch(tenon_context *context, struct batch *batch, tenon_run *runs, uint32_t run_count,
                                 bool *finished, tenon_fault *fault);

@@ -9,16 +9,16 @@
 #include "sdk/types/finite.h"
 #include "sdk/types/types.h"
 
-static tenon_status run_batch(tenon_context *context, const struct batch *batch, tenon_fault *fault)
+tenon_status context_run(tenon_context *context, const struct step_work *work, tenon_fault *fault)
 {
     const struct graph *graph = &context->model->network.graph;
-    TENON_TRY(executor_run(&context->executor, &batch->work, fault));
-    for (uint32_t r = 0; r < batch->work.read_count; r++) {
-        const uint64_t count = (uint64_t)batch->reads[r].row_count * graph_output_width(graph, batch->reads[r].output);
-        if (!tenon_blocks_are_finite(tenon_type_by_id(TENON_TYPE_F32), batch->reads[r].to, count))
+    TENON_TRY(executor_run(&context->executor, work, fault));
+    for (const struct logit_read *read = work->reads; read < work->reads + work->read_count; read++) {
+        const uint64_t count = (uint64_t)read->row_count * graph_output_width(graph, read->output);
+        if (!tenon_blocks_are_finite(tenon_type_by_id(TENON_TYPE_F32), read->to, count))
             return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
                               "%s gave logits that are NaN or infinite, so its weights are probably damaged",
-                              source_path(graph->passes[batch->work.pass].source));
+                              source_path(graph->passes[work->pass].source));
     }
     return TENON_OK;
 }
@@ -34,7 +34,7 @@ tenon_status context_step_batch(tenon_context *context, struct batch *batch, ten
     *finished = !batch_fill(batch, runs, run_count);
     if (*finished)
         return TENON_OK;
-    const tenon_status status = run_batch(context, batch, fault);
+    const tenon_status status = context_run(context, &batch->work, fault);
     if (status == TENON_OK)
         batch_commit(batch);
     else

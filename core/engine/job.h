@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
+#include "engine/drafts/guesses.h"
 #include "engine/generation.h"
 #include "state/sequences.h"
 
@@ -22,6 +23,7 @@ struct job {
     struct generation generation;
     tenon_fault failure;
     struct sequence *sequence;
+    struct guesses guesses;
     bool has_computed;
     bool has_share;         /* of this round */
     uint32_t branch_length; /* where its prompt parts from an earlier one, if that deserves a checkpoint */

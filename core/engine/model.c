@@ -55,6 +55,7 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
     model->trained_length = tenon_count_key(model->source, ".context_length", 0);
     model->builders[PASS_MODEL] =
         (struct pass_builder){.source = model->source, .build = arch->arch.build, .adapters = &model->adapters};
+    TENON_TRY(draft_open(model, &options, fault));
     TENON_TRY(projector_open(model, &options, fault));
 
     model->network.devices =
@@ -62,6 +63,7 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
     TENON_TRY(network_create(&model->network, model->builders, &options, fault));
     TENON_TRY(check_agreement(model, fault));
     TENON_TRY(adapters_check_used(&model->adapters, fault));
+    TENON_TRY(draft_check(model, fault));
     return projector_check(model, fault);
 }
 

@@ -5,6 +5,7 @@
 
 #include <tenon/model.h>
 
+#include "engine/drafts/draft.h"
 #include "engine/images/projector.h"
 #include "engine/turns.h"
 #include "engine/vocab.h"
@@ -21,6 +22,7 @@ struct tenon_model {
 
     /* The first has `source`. The model owns the others' sources too. */
     struct pass_builder builders[PASS_COUNT];
+    struct draft draft;
     struct projector projector;
 
     /* Made on first use: reach it through model_vocab(). Whoever needs both locks takes this one last. */

@@ -4,13 +4,14 @@
 
 #include <tenon/sequence.h>
 
-#include "engine/job.h"
+#include "engine/drafts/speculator.h"
 
 /* A job's part of the step. */
 struct share {
     struct job *job;
     tenon_run run;
     uint32_t earlier_length; /* of its sequence */
+    uint32_t first_row;      /* among the step's outputs */
 };
 
 /* All its room is taken with the context. */
@@ -18,10 +19,13 @@ struct round {
     tenon_context *context;
     struct share *shares;
     uint32_t share_count;
+    struct job **writers;
+    struct speculator speculator;
     float *logits; /* a row for each output of a step */
     uint32_t token_room;
     uint32_t row_room;
     bool is_for_image;
+    bool has_guesses;
     bool has_shortlists; /* in place of its logits */
 };
 
@@ -33,7 +37,7 @@ void round_free(struct round *round);
  * concerns. */
 void round_compute(struct round *round, struct job_list *jobs);
 
-/* Turns the logits into tokens and events. */
+/* Turns the logits into tokens and events. With guesses it needs the context's own lock, to undo the wrong ones. */
 void round_deliver(struct round *round);
 
 #endif

@@ -81,8 +81,13 @@ static void drive_round(struct scheduler *scheduler)
     pthread_mutex_unlock(&scheduler->mutex);
 
     round_compute(&scheduler->round, &scheduler->running);
-    context_unlock(context);
+    turns_give(&context->model->lock);
+    const bool has_guesses = scheduler->round.has_guesses; /* which nobody may see in a sequence */
+    if (!has_guesses)
+        turns_give(&context->lock);
     round_deliver(&scheduler->round);
+    if (has_guesses)
+        turns_give(&context->lock);
 
     pthread_mutex_lock(&scheduler->mutex);
     settle_running(scheduler);

@@ -64,8 +64,12 @@ static struct capacity wanted_capacity(const tenon_model *model, const tenon_con
         capacity.length = trained > 0 && trained < DEFAULT_LENGTH ? trained : DEFAULT_LENGTH;
     if (capacity.checkpoints == TENON_ZERO)
         capacity.checkpoints = 0;
-    if (capacity.step_outputs == 0 && strcmp(options->output, LOGITS_OUTPUT) == 0)
-        capacity.step_outputs = (uint32_t)tenon_max(capacity.sequences, LEAST_DEFAULT_LOGIT_ROWS);
+    const bool gives_logits = strcmp(options->output, LOGITS_OUTPUT) == 0;
+    if (gives_logits)
+        capacity.draft_tokens = model->draft.most_guesses;
+    if (capacity.step_outputs == 0 && gives_logits)
+        capacity.step_outputs =
+            (uint32_t)tenon_max(capacity.sequences + capacity.draft_tokens, LEAST_DEFAULT_LOGIT_ROWS);
     if (capacity.step_outputs == 0)
         capacity.step_outputs = capacity.step_tokens;
     return capacity;
@@ -100,6 +104,12 @@ static tenon_status fit(tenon_model *model, const tenon_context_options *options
         return tenon_fail(fault, TENON_ERR_INVALID, "use longer steps (-b), or smaller images (--image-max-tokens)",
                           "this model takes the %u tokens of an image in one step, but a step has only %u",
                           request.least_step_tokens, request.capacity.step_tokens);
+    const uint32_t least_rows =
+        1 + (model->draft.is_fixed ? request.capacity.draft_tokens : request.capacity.draft_tokens > 0);
+    if (tenon_min(request.capacity.step_tokens, request.capacity.step_outputs) < least_rows)
+        return tenon_fail(fault, TENON_ERR_INVALID, "use longer steps (-b), or fewer guesses",
+                          "checking the draft's guesses takes %u rows, but a step has %u tokens and %u outputs",
+                          least_rows, request.capacity.step_tokens, request.capacity.step_outputs);
     TENON_TRY(find_output(model, options->output, &request.output, fault));
     if (model->trained_length > 0 && options->length > model->trained_length)
         tenon_notice(&model->runtime->core,

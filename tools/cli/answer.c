@@ -14,7 +14,8 @@ struct display {
 bool answer_start(struct job *job, const json_t *request, tenon_reply **reply)
 {
     char *text = must_have(json_dumps(request, JSON_COMPACT));
-    const tenon_status status = tenon_reply_start(job->context, text, strlen(text), reply, &job->error);
+    const tenon_status status = tenon_reply_start_with_images(job->context, text, strlen(text), job->images,
+                                                              (uint32_t)job->image_count, reply, &job->error);
     free(text);
     return job_check(job, status);
 }
@@ -67,6 +68,10 @@ bool answer_stream(struct job *job, tenon_reply *reply, struct answer *answer)
         return false;
 
     answer->cut_tokens = event->cut_tokens;
+    if (event->drafted_tokens > 0)
+        print_notice("draft: %u of %u guesses accepted (%.0f%%), for %u tokens", event->accepted_tokens,
+                     event->drafted_tokens, 100.0 * event->accepted_tokens / event->drafted_tokens,
+                     event->generated_tokens);
     if (event->finish == TENON_FINISH_CONTEXT)
         print_notice("the answer stops here because the context of %u tokens is full; -c sets a larger one",
                      tenon_context_length(job->context));

@@ -6,10 +6,12 @@
 #include "cli/answer.h"
 #include "cli/editor.h"
 #include "cli/input.h"
+#include "cli/pictures.h"
 #include "cli/request.h"
 #include "cli/terminal.h"
 
-#define CHAT_HELP "Ctrl-C stops an answer, \\ continues a line, /clear starts afresh, /exit leaves."
+#define CHAT_HELP                                                                                                      \
+    "Ctrl-C stops an answer, \\ continues a line, /image FILE shows a picture, /clear starts afresh, /exit leaves."
 
 /* A signal handler can be told of the reply in no other way. Whoever uses the pointer takes it out first. */
 static _Atomic(tenon_reply *) running_reply;
@@ -42,6 +44,7 @@ struct conversation {
     json_t *messages;
     size_t opening_count; /* the system message, if there is one */
     uint32_t cut_tokens;
+    size_t shown_pictures; /* the job's others go with the next message */
 };
 
 static void keep_first(json_t *messages, size_t count)
@@ -85,10 +88,13 @@ static bool take_turn(struct job *job, struct conversation *conversation, const 
     if (!check_text(text_of(question), "the message", &job->failure))
         return false;
     const size_t count = json_array_size(conversation->messages);
-    append_message(conversation->messages, "user", text_of(question));
+    append_question(conversation->messages, text_of(question), job->image_count - conversation->shown_pictures);
     const bool answered = answer_last(job, conversation);
-    if (!answered)
+    if (!answered) {
         keep_first(conversation->messages, count);
+        keep_pictures(job, conversation->shown_pictures);
+    }
+    conversation->shown_pictures = job->image_count;
     return answered;
 }
 
@@ -103,7 +109,14 @@ static void respond(struct job *job, struct conversation *conversation, const ch
     if (strcmp(line, "/clear") == 0) {
         fputs("The chat starts afresh.\n", stderr);
         keep_first(conversation->messages, conversation->opening_count);
+        keep_pictures(job, 0);
         conversation->cut_tokens = 0;
+        conversation->shown_pictures = 0;
+    } else if (after_prefix(line, "/image ")) {
+        if (attach_picture(job, after_prefix(line, "/image ")))
+            fputs("It goes with your next message.\n", stderr);
+        else
+            print_failure(&job->failure);
     } else if (is_chat_command(line)) {
         fputs(CHAT_HELP "\n", stderr);
     } else if (take_turn(job, conversation, line)) {
@@ -119,7 +132,7 @@ bool chat(struct job *job, json_t *request)
     editor_open(&editor);
     set_member(request, "truncate", json_true());
     json_t *messages = json_object_get(request, "messages");
-    struct conversation conversation = {request, messages, json_array_size(messages), 0};
+    struct conversation conversation = {request, messages, json_array_size(messages), 0, 0};
     fputs(CHAT_HELP "\n", stderr);
 
     while (!ferror(stdout)) {

@@ -1,8 +1,10 @@
 #include "cli/job.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/pictures.h"
 #include "cli/placement.h"
 #include "cli/terminal.h"
 
@@ -38,9 +40,8 @@ static bool lacks_only_host(struct job *job, const char *name)
     return access(pool_format(&job->pool, "%.*s", (int)(slash - name), name), F_OK) != 0;
 }
 
-const char *job_model_path(struct job *job, enum hub_mode mode)
+const char *job_resolve(struct job *job, const char *name, enum hub_mode mode, struct hub_offers *offers)
 {
-    const char *name = job->options.model;
     if (mode == HUB_PREFER_CACHE && !hub_is_name(name) && lacks_only_host(job, name)) {
         fail(&job->failure, pool_format(&job->pool, "For a model on the hub, write hf.co/%s.", name),
              "there is no file or folder %s", name);
@@ -49,7 +50,12 @@ const char *job_model_path(struct job *job, enum hub_mode mode)
     if (mode == HUB_PREFER_CACHE && (!hub_is_name(name) || access(name, F_OK) == 0))
         return name;
     const struct hub_observer observer = {show_hub_notice, show_hub_progress, &job->progress};
-    return hub_resolve(name, mode, &observer, &job->pool, &job->failure);
+    return hub_resolve(name, mode, &observer, offers, &job->pool, &job->failure);
+}
+
+const char *job_model_path(struct job *job, enum hub_mode mode)
+{
+    return job_resolve(job, job->options.model, mode, &job->offers);
 }
 
 /* Each turn of a chat may bring the same one. */
@@ -147,6 +153,8 @@ bool job_evaluate(struct job *job, const int32_t *ids, size_t count, size_t rows
 
 void job_free(struct job *job)
 {
+    keep_pictures(job, 0);
+    free(job->images);
     tenon_context_free(job->context);
     tenon_model_free(job->model);
     tenon_vocab_free(job->vocab);

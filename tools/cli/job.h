@@ -21,6 +21,9 @@ struct job {
     tenon_vocab *vocab;
     tenon_model *model;
     tenon_context *context;
+    struct hub_offers offers; /* that came with MODEL */
+    tenon_image **images;
+    size_t image_count;
 };
 
 struct tokens {
@@ -33,6 +36,9 @@ bool job_check(struct job *job, tenon_status status);
 
 /* The local path of MODEL, pulled if need be; NULL on failure. */
 const char *job_model_path(struct job *job, enum hub_mode mode);
+
+/* The same for any name. */
+const char *job_resolve(struct job *job, const char *name, enum hub_mode mode, struct hub_offers *offers);
 
 bool job_open_runtime(struct job *job);
 bool job_open_vocab(struct job *job);

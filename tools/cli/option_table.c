@@ -31,6 +31,18 @@ const struct option option_table[] = {
     {RUN, TEXT, {"--grammar"}, "GBNF", "answer as this grammar allows", FIELD(grammar)},
     {RUN, TEXT, {"--grammar-file"}, "FILE", "read the grammar from FILE", FIELD(grammar_file)},
 
+    {RUN | PLAN, TEXTS, {"--image"}, "FILE", "a PNG or JPEG picture that goes with the prompt; may be repeated",
+     FIELD(images)},
+    {RUN | PLAN, TEXT, {"--mmproj", "-mm"}, "FILE", "the image encoder, or own for the one in the model's files",
+     FIELD(projector)},
+    {RUN | PLAN, FLAG, {"--no-mmproj"}, NULL, "load no image encoder", FIELD(no_projector)},
+    {RUN | PLAN, INTEGER, {"--image-max-tokens"}, "N", "the most tokens that a picture becomes",
+     NUMBER(image_tokens, 1, 65536)},
+    {RUN | PLAN, TEXT, {"--draft", "-md", "--model-draft"}, "DRAFT", "what guesses ahead: a MODEL, lookup, own or none",
+     FIELD(draft)},
+    {RUN | PLAN, INTEGER, {"--draft-tokens"}, "N", "always guess N tokens; default: as many as pay",
+     NUMBER(draft_tokens, 1, 63)},
+
     {RUN, REAL, {"--temp", "--temperature"}, "T", "temperature; 0 takes the likeliest token",
      NUMBER(temperature, 0, 100)},
     {RUN, INTEGER, {"--top-k"}, "K", "keep the K likeliest tokens; 0: all", NUMBER(top_k, 0, INT32_MAX)},

@@ -63,6 +63,12 @@ struct options {
     struct texts adapters;
     struct texts scaled_adapters;
 
+    const char *draft;
+    struct integer draft_tokens;
+    const char *projector;
+    struct integer image_tokens;
+    struct texts images;
+
     const char *type;
     struct texts tensor_types;
     const char *output_type;
@@ -122,6 +128,7 @@ struct options {
     bool tensors;
     bool template_only;
     bool allow_zeros;
+    bool no_projector;
     bool pure;
     bool dry_run;
     bool bos;

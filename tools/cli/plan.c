@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/companions.h"
 #include "cli/terminal.h"
 
 static long long number_in(const json_t *object, const char *key)
@@ -24,6 +25,17 @@ static void print_devices(const json_t *devices)
     }
 }
 
+static void print_companion(const json_t *devices, const char *title, const char *key)
+{
+    long long bytes = 0;
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const json_t *part = json_object_get(json_array_get(devices, i), key);
+        bytes += number_in(part, "weights") + number_in(part, "state");
+    }
+    if (bytes > 0)
+        printf("%s: %s of the weights and state\n", title, describe_size((uint64_t)bytes).text);
+}
+
 static void print_each(const char *title, const json_t *texts)
 {
     for (size_t i = 0; i < json_array_size(texts); i++) {
@@ -44,6 +56,8 @@ static void print_plan(const json_t *plan)
     if (number_in(plan, "host_expert_layers") > 0)
         printf("Experts: on the host for %lld of %lld layers\n", number_in(plan, "host_expert_layers"),
                number_in(plan, "layers"));
+    print_companion(json_object_get(plan, "devices"), "Draft", "draft");
+    print_companion(json_object_get(plan, "devices"), "Projector", "projector");
     print_each("Fitted: ", json_object_get(plan, "fitted"));
     print_each("In portable C on the host: ", json_object_get(plan, "host_kernels"));
 }
@@ -52,7 +66,8 @@ bool command_plan(struct job *job)
 {
     const tenon_context_options context = job_context_options(job);
     tenon_text *text = NULL;
-    if (!job_open_model(job) || !job_check(job, tenon_model_plan(job->model, &context, &text, &job->error)))
+    if (!open_with_companions(job, false) ||
+        !job_check(job, tenon_model_plan(job->model, &context, &text, &job->error)))
         return false;
     const json_t *plan = job_parse_report(job, text);
     if (plan && job->options.json)

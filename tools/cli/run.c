@@ -3,7 +3,9 @@
 
 #include "cli/answer.h"
 #include "cli/commands.h"
+#include "cli/companions.h"
 #include "cli/input.h"
+#include "cli/pictures.h"
 #include "cli/request.h"
 #include "cli/terminal.h"
 
@@ -41,7 +43,7 @@ static bool answer_once(struct job *job, json_t *request, struct text prompt)
     if (job->options.raw)
         set_member(request, "prompt", json_stringn(prompt.data, prompt.length));
     else
-        append_message(json_object_get(request, "messages"), "user", prompt);
+        append_question(json_object_get(request, "messages"), prompt, job->image_count);
 
     tenon_reply *reply = NULL;
     struct answer answer = {0};
@@ -63,8 +65,9 @@ bool command_run(struct job *job)
     struct text prompt = text_of("");
     const tenon_vocab *vocab = NULL;
     const tenon_context_options context = job_context_options(job);
-    if (!request || (!chatting && !read_prompt(job, &prompt)) || !job_open_model(job) ||
-        !job_check(job, tenon_model_vocab(job->model, &vocab, &job->error)) || !job_open_context(job, &context))
+    if (!request || (!chatting && !read_prompt(job, &prompt)) || !open_with_companions(job, chatting) ||
+        !attach_given_pictures(job) || !job_check(job, tenon_model_vocab(job->model, &vocab, &job->error)) ||
+        !job_open_context(job, &context))
         return false;
     notice_unread_input(options);
     return chatting ? chat(job, request) : answer_once(job, request, prompt);

@@ -20,6 +20,9 @@ const char *cache_snapshot(struct pull *pull, const char *commit)
 const char *cache_model_path(struct pull *pull, const char *commit, const struct choice *choice)
 {
     const char *snapshot = cache_snapshot(pull, commit);
+    pull->offers.projector =
+        choice->offers.projector ? pool_format(pull->pool, "%s/%s", snapshot, choice->offers.projector) : NULL;
+    pull->offers.draft = choice->offers.draft ? pool_format(pull->pool, "%s/%s", snapshot, choice->offers.draft) : NULL;
     return choice->gguf ? pool_format(pull->pool, "%s/%s", snapshot, choice->gguf) : snapshot;
 }
 

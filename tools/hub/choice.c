@@ -8,11 +8,22 @@
 
 #define SHARD_SUFFIX_LENGTH (sizeof "-00001-of-00002.gguf" - 1)
 #define MOST_SHARDS 4096
+#define OFFER_QUANTS 3
 #define MOST_CHOICES_SHOWN 60
 
 const char *const companion_files[] = {
-    CONFIG_FILE,   "generation_config.json", TOKENIZER_FILE, TOKENIZER_CONFIG_FILE,   "special_tokens_map.json",
-    TEMPLATE_FILE, "chat_template.json",     "modules.json", "1_Pooling/config.json", NULL,
+    CONFIG_FILE,
+    "generation_config.json",
+    TOKENIZER_FILE,
+    TOKENIZER_CONFIG_FILE,
+    "special_tokens_map.json",
+    TEMPLATE_FILE,
+    "chat_template.json",
+    "modules.json",
+    "1_Pooling/config.json",
+    "preprocessor_config.json",
+    "processor_config.json",
+    NULL,
 };
 
 /* Small and good first. */
@@ -40,14 +51,24 @@ static const char *file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+static bool is_projector(const char *name)
+{
+    return strcasestr(name, "mmproj") != NULL;
+}
+
+static bool is_draft(const char *name)
+{
+    return after_prefix(name, "mtp-") != NULL;
+}
+
 /* Projectors, importance matrices and drafts are GGUF files too. */
 static bool is_model_gguf(const char *path)
 {
     const char *name = file_name(path);
     long number = 1;
     shard_count(path, &number);
-    return has_suffix(name, ".gguf") && number == 1 && !strcasestr(name, "mmproj") && !after_prefix(name, "imatrix") &&
-           !has_suffix(name, "imatrix.gguf") && !after_prefix(name, "mtp-");
+    return has_suffix(name, ".gguf") && number == 1 && !is_projector(name) && !after_prefix(name, "imatrix") &&
+           !has_suffix(name, "imatrix.gguf") && !is_draft(name);
 }
 
 /* The last word of the name, which by custom is the quantisation: Q4_K_M, UD-Q4_K_XL. */
@@ -108,8 +129,37 @@ static void add_path(struct choice *choice, const char *path)
     json_object_set_new_nocheck(choice->paths, path, json_true());
 }
 
-static bool choose_gguf(struct pull *pull, const char *path, struct choice *choice)
+/* Of several, the first that has one of `quants`; else the plainest. NULL if there is none. */
+static const char *choose_offer(struct pull *pull, json_t *files, bool (*is_one)(const char *name),
+                                const char *const quants[OFFER_QUANTS], struct choice *choice)
 {
+    const char *best = NULL;
+    size_t best_rank = 0;
+    const char *path;
+    json_t *file;
+    json_object_foreach (files, path, file) {
+        long number = 0;
+        if (!has_suffix(path, ".gguf") || !is_one(file_name(path)) || shard_count(path, &number) > 0)
+            continue;
+        size_t rank = 0;
+        while (rank < OFFER_QUANTS && match_quant(path, quants[rank]) == NO_MATCH)
+            rank++;
+        if (!best || rank < best_rank || (rank == best_rank && is_plainer(path, best))) {
+            best = path;
+            best_rank = rank;
+        }
+    }
+    if (!best)
+        return NULL;
+    add_path(choice, best);
+    return pool_format(pull->pool, "%s", best);
+}
+
+static bool choose_gguf(struct pull *pull, json_t *files, const char *path, struct choice *choice)
+{
+    /* Rounding harms an image encoder, while a draft only has to be quick. */
+    static const char *const projector_quants[OFFER_QUANTS] = {"F16", "BF16", "Q8_0"};
+    static const char *const draft_quants[OFFER_QUANTS] = {"Q8_0", "Q4_K_M", "Q4_0"};
     choice->gguf = pool_format(pull->pool, "%s", path);
     choice->exact = match_quant(path, pull->quant ? pull->quant : DEFAULT_QUANT) >= SAME_LABEL;
     add_path(choice, path);
@@ -122,6 +172,8 @@ static bool choose_gguf(struct pull *pull, const char *path, struct choice *choi
         const int stem = (int)(strlen(path) - SHARD_SUFFIX_LENGTH);
         add_path(choice, pool_format(pull->pool, "%.*s-%05ld-of-%05ld.gguf", stem, path, number, count));
     }
+    choice->offers.projector = choose_offer(pull, files, is_projector, projector_quants, choice);
+    choice->offers.draft = choose_offer(pull, files, is_draft, draft_quants, choice);
     return true;
 }
 
@@ -164,18 +216,18 @@ bool choose_files(struct pull *pull, json_t *files, struct choice *choice)
     *choice = (struct choice){.paths = pool_json(pull->pool, json_object())};
     if (pull->quant) {
         const char *path = find_gguf(files, pull->quant);
-        return path ? choose_gguf(pull, path, choice) : fail_missing_quant(pull, files);
+        return path ? choose_gguf(pull, files, path, choice) : fail_missing_quant(pull, files);
     }
     for (size_t i = 0; i < COUNT_OF(usual_quants); i++) {
         const char *path = find_gguf(files, usual_quants[i]);
         if (path)
-            return choose_gguf(pull, path, choice);
+            return choose_gguf(pull, files, path, choice);
     }
     if (choose_safetensors(files, choice))
         return true;
     const char *path = find_gguf(files, NULL);
     if (path)
-        return choose_gguf(pull, path, choice);
+        return choose_gguf(pull, files, path, choice);
     return fail(pull->failure, "Choose a repository that has the model in one of these formats.",
                 "%s has neither a GGUF model nor " CONFIG_FILE " with safetensors weights", pull->repository);
 }

@@ -15,7 +15,8 @@
 struct choice {
     json_t *paths;    /* an object with the files as its keys; kept by the pool */
     const char *gguf; /* the first shard; NULL for a safetensors folder */
-    bool exact;       /* no other GGUF file could suit the name better */
+    struct hub_offers offers;
+    bool exact; /* no other GGUF file could suit the name better */
 };
 
 /* The small files of a safetensors folder, ending with NULL. */

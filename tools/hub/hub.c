@@ -54,8 +54,8 @@ static const char *pull_model(struct pull *pull)
     return pulled ? cache_model_path(pull, pull->snapshot, &choice) : NULL;
 }
 
-const char *hub_resolve(const char *text, enum hub_mode mode, const struct hub_observer *observer, struct pool *pool,
-                        struct failure *failure)
+const char *hub_resolve(const char *text, enum hub_mode mode, const struct hub_observer *observer,
+                        struct hub_offers *offers, struct pool *pool, struct failure *failure)
 {
     struct pull pull = {.pool = pool, .failure = failure, .observer = observer, .mode = mode};
     if (!pull_read_name(&pull, text) || !pull_read_settings(&pull))
@@ -71,6 +71,7 @@ const char *hub_resolve(const char *text, enum hub_mode mode, const struct hub_o
         pull_notice(&pull, "%s; using the cached copy", failure->cause);
         path = cached;
     }
+    *offers = pull.offers;
     if (path)
         failure_clear(failure);
     return path;

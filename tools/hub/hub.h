@@ -17,11 +17,17 @@ enum hub_mode {
     HUB_REFRESH       /* ask for the newest commit, and check what is cached against it */
 };
 
+/* What a repository has beside a GGUF model: paths, or NULL. */
+struct hub_offers {
+    const char *projector;
+    const char *draft;
+};
+
 /* Whether `text` starts like hf.co/OWNER/REPO, in any of its spellings. */
 bool hub_is_name(const char *text);
 
 /* The path, kept in `pool`, of the model's GGUF file (the first shard) or safetensors folder. NULL on failure. */
-const char *hub_resolve(const char *text, enum hub_mode mode, const struct hub_observer *observer, struct pool *pool,
-                        struct failure *failure);
+const char *hub_resolve(const char *text, enum hub_mode mode, const struct hub_observer *observer,
+                        struct hub_offers *offers, struct pool *pool, struct failure *failure);
 
 #endif

@@ -21,6 +21,8 @@ struct pull {
     const char *commit;     /* NULL until the server names it */
     const char *snapshot;   /* the name of the folder that is being filled; NULL before the first download */
 
+    struct hub_offers offers; /* beside the model that was found last */
+
     const char *folder; /* the repository's, in the cache */
     const char *lock_folder;
 

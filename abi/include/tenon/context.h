@@ -11,7 +11,7 @@ typedef struct tenon_context_options {
     uint32_t length;       /* one sequence's limit in tokens; 0: the trained length, up to 8,192 and what fits */
     uint32_t sequences;    /* 0: one; at most 1,024 */
     uint32_t step_tokens;  /* the most tokens in one step; 0: 512 */
-    uint32_t step_outputs; /* the most rows of logits in one step; 0: one per sequence, or 16 if that is more */
+    uint32_t step_outputs; /* the most rows of logits in one step; 0: one per sequence and guess, or at least 16 */
     uint32_t checkpoints;  /* of each sequence, for windowed and recurrent layers; 0: 3; TENON_ZERO; at most 64 */
     const char *kv_type;   /* "f16", "f32", "q8_0" or "q4_0"; NULL: "f16" */
 
@@ -34,10 +34,11 @@ TENON_API void tenon_context_free(tenon_context *context);
 
 /* Reports, as JSON, the plan that tenon_context_create() would follow now, or fails as that would. Allocates nothing
  * on a device, reads no weight, and settles nothing. `options` may be NULL. Sizes are in bytes:
- *   {"context", "sequences", "step_tokens", "checkpoints", "kv_type", "output", "layers", "host_expert_layers",
- *    "fitted": [TEXT], "host_kernels": [OPERATION],
+ *   {"context", "sequences", "step_tokens", "checkpoints", "draft_tokens", "kv_type", "output", "layers",
+ *    "host_expert_layers", "fitted": [TEXT], "host_kernels": [OPERATION],
  *    "devices": [{"name", "layers", "nodes", "weights", "state", "scratch", "total",
- *                 "buffers", "mapped", "tables", "loading_peak", "reserve", "available"}]}
+ *                 "buffers", "mapped", "tables", "loading_peak", "reserve", "available",
+ *                 "draft" and "projector", if there is one: {"weights", "state"}}]}
  * `total` is weights + state + scratch, and predicts peak resident memory. `buffers` is exactly what the backend
  * allocates of it. `fitted` tells what had to give way. docs/memory.md explains the rest. [any thread, concurrently] */
 TENON_API tenon_status tenon_model_plan(tenon_model *model, const tenon_context_options *options, tenon_text **json,

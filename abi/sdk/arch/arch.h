@@ -7,6 +7,7 @@
 
 #include <tenon/plugin/arch.h>
 
+#include "sdk/arch/drafts.h"
 #include "sdk/arch/hugging_face.h"
 #include "sdk/arch/keys.h"
 #include "sdk/arch/layers.h"

@@ -1,5 +1,6 @@
 #include "sdk/arch/layers.h"
 
+#include "sdk/arch/drafts.h"
 #include "sdk/arch/keys.h"
 #include "sdk/shape.h"
 
@@ -18,6 +19,9 @@ tenon_trunk tenon_load_trunk(tenon_graph *g)
     trunk.output.matrix = trunk.embedding;
     if (tenon_has_weight(&top, "output") || !tenon_flag_key(source, ".tied_output", true))
         trunk.output = tenon_load_linear(&top, "output", trunk.vocab_size, trunk.width);
+    g->api->export_value(g, TENON_EXPORT_EMBEDDING, trunk.embedding);
+    g->api->export_value(g, TENON_EXPORT_OUTPUT_NORM, trunk.output_norm);
+    g->api->export_value(g, TENON_EXPORT_OUTPUT, trunk.output.matrix);
     return trunk;
 }
 
@@ -26,6 +30,7 @@ tenon_value tenon_logits(tenon_graph *g, const tenon_trunk *trunk, tenon_value x
     g->api->scope(g, "output");
     const tenon_value hidden = tenon_rms_norm(g, x, trunk->output_norm, trunk->epsilon);
     tenon_output(g, "hidden", hidden);
+    g->api->export_value(g, TENON_EXPORT_HIDDEN, hidden);
     return tenon_matmul(g, hidden, trunk->output);
 }
 

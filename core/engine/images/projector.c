@@ -5,6 +5,7 @@
 #include <tenon/image.h>
 
 #include "engine/model.h"
+#include "model/damage.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
 #include "sdk/shape.h"
@@ -38,7 +39,8 @@ static tenon_status read_traits(tenon_model *model, tenon_source *source, uint32
                       model->vocab.arch.plugin);
 }
 
-static tenon_status open_source(tenon_model *model, const char *path, uint32_t most_tokens, tenon_fault *fault)
+static tenon_status open_source(tenon_model *model, const char *path, const tenon_model_options *options,
+                                tenon_fault *fault)
 {
     struct projector *projector = &model->projector;
     struct pass_builder *builder = &model->builders[PASS_PROJECTOR];
@@ -46,8 +48,10 @@ static tenon_status open_source(tenon_model *model, const char *path, uint32_t m
     /* The model's own files have given their notices already. */
     TENON_TRY(source_open(projector->is_own ? NULL : model->source->core, path, &builder->source, fault));
     builder->source->core = model->source->core;
+    if (options->allow_zeros)
+        damage_allow_zeros(builder->source);
     builder->build = projector->vision.build;
-    const tenon_status status = read_traits(model, builder->source, most_tokens, fault);
+    const tenon_status status = read_traits(model, builder->source, options->image_tokens, fault);
     if (status != TENON_OK)
         tenon_fault_locate(fault, "the projector in %s", path);
     if (status != TENON_OK || projector->traits.most_tokens > 0)
@@ -73,8 +77,8 @@ tenon_status projector_open(tenon_model *model, const tenon_model_options *optio
     if (options->projector || (options->own_projector && table)) {
         model->projector.is_own = !options->projector;
         TENON_TRY(read_table(arch, table, &model->projector.vision, fault));
-        TENON_TRY(open_source(model, options->projector ? options->projector : source_path(model->source),
-                              options->image_tokens, fault));
+        TENON_TRY(
+            open_source(model, options->projector ? options->projector : source_path(model->source), options, fault));
     }
 
     /* The key is the core's to set, whatever the file says. */

@@ -107,6 +107,12 @@ static void describe_room(tenon_bytes *text, const struct fitter *fitter, uint32
     tenon_bytes_print(text, " needs %s (weights %s, state %s, scratch %s", spell_size(total).text,
                       spell_size(tenon_sum(demand.owned, demand.mapped)).text, spell_size(demand.state).text,
                       spell_size(demand.scratch).text);
+    for (enum pass pass = PASS_MODEL + 1; pass < PASS_COUNT; pass++) {
+        const struct usage usage = plan_pass_usage(fitter->plan, fitter->network, pass, device);
+        const uint64_t bytes = tenon_sum(tenon_sum(usage.weights.owned, usage.weights.mapped), usage.state);
+        if (bytes > 0)
+            tenon_bytes_print(text, ", with %s for the %s among them", spell_size(bytes).text, pass_name(pass));
+    }
     if (demand.contexts > 0)
         tenon_bytes_print(text, ", other contexts %s", spell_size(demand.contexts).text);
     if (demand.reserve > 0)
