@@ -62,7 +62,8 @@ SPECIALISED void put_codes(const struct format *format, const struct fields *fie
         unsigned char *words =
             block + format_codes_at(format) + slice * format_slice_bytes(format) + row * STEP_COLUMNS;
         put_bits(steps, 0, format->low_bits, format->high_bits == 0, words);
-        put_bits(steps, format->low_bits, format->high_bits, false, words + format->low_bits * LINE_BYTES);
+        if (format->high_bits > 0)
+            put_bits(steps, format->low_bits, format->high_bits, false, words + format->low_bits * LINE_BYTES);
     }
 }
 
