@@ -122,7 +122,24 @@ def test_only_the_named_quantisation_is_fetched(hub, cache, tag, expected):
     names += ["t-Q6_K_L.gguf", "Q6_K/t-Q6_K-00002-of-00002.gguf", "Q6_K/t-Q6_K-00001-of-00002.gguf", "odd name #1.gguf"]
     hub.files, hub.page_size = {name: name.encode() for name in names}, 3
     assert pull(NAME + tag) == cache / "snapshots" / COMMIT / expected[0]
-    assert contents(cache / "snapshots" / COMMIT) == {name: name.encode() for name in expected}
+    assert contents(cache / "snapshots" / COMMIT) == {name: name.encode() for name in [*expected, names[0]]}
+
+
+def test_the_projector_and_the_draft_come_with_the_model(hub):
+    case = MODELS / "gemma4-vision"
+    wanted = {name: (case / "model.gguf").read_bytes() for name in (GGUF, "mtp-Tiny-Q8_0.gguf")}
+    wanted["mmproj-F16.gguf"] = (case / "mmproj.gguf").read_bytes()
+    hub.files = wanted | {"mmproj-F32.gguf": b"1", "mtp-Tiny-BF16.gguf": b"2"}
+    assert contents(pull().parent) == wanted
+    hub.requests.clear()
+    assert {"draft", "projector"} <= report("plan", NAME)["devices"][0].keys()
+    assert not {"draft", "projector"} & report("plan", NAME, "--draft", "none", "--no-mmproj")["devices"][0].keys()
+    assert hub.requests == []
+
+
+def test_an_offer_that_cannot_be_used_is_named_and_left_out(hub):
+    hub.files = {GGUF: QWEN3.read_bytes(), "mmproj-F16.gguf": (MODELS / "gemma4-vision/mmproj.gguf").read_bytes()}
+    assert "going on without" in tenon("run", NAME, "Hi", "-n", 1).messages
 
 
 def test_default_falls_back_and_is_remembered(hub):

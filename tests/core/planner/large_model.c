@@ -1,35 +1,12 @@
 #include "core/planner/large_model.h"
 
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <criterion/criterion.h>
-
-#include "sdk/shape.h"
-#include "sdk/types/types.h"
-#include "support/gguf_writer.h"
+#include "core/planner/headers.h"
 #include "support/paths.h"
 
 #define WIDTH 2048
 #define KV_WIDTH 512
 #define EXPERTS 8
 #define TOKENS 32000
-
-struct header {
-    struct gguf_writer writer;
-    uint64_t data_bytes;
-};
-
-/* A tensor's entry ends with its offset, which the writer would take from data that it does not have here. */
-static void declare(struct header *header, const char *name, const char *type_name, tenon_shape shape)
-{
-    const tenon_type *type = tenon_type_by_name(type_name);
-    gguf_add_tensor(&header->writer, format_text("%s.weight", name), type->id, &shape, NULL, 0);
-    const tenon_bytes *entries = &header->writer.tensors;
-    memcpy(entries->data + entries->length - sizeof header->data_bytes, &header->data_bytes, sizeof header->data_bytes);
-    header->data_bytes += tenon_type_bytes(type, tenon_shape_elements(&shape));
-}
 
 static void declare_layer(struct header *header, int layer)
 {
@@ -79,9 +56,6 @@ struct large_model write_large_model(void)
     declare(&header, "output", "q8_0", (tenon_shape){2, {TOKENS, WIDTH}});
     model.weight_bytes = header.data_bytes - model.table_bytes;
 
-    model.path = gguf_save(&header.writer, "large.gguf");
-    struct stat file;
-    cr_assert_eq(stat(model.path, &file), 0);
-    cr_assert_eq(truncate(model.path, file.st_size + (off_t)header.data_bytes), 0);
+    model.path = save_header(&header, "large.gguf");
     return model;
 }

@@ -139,7 +139,7 @@ static tenon_status allocate(tenon_device *device, uint64_t bytes, tenon_buffer 
     struct allocation *allocation = find_allocation(device, NULL);
     if (!allocation || bytes > free_bytes(device->remote))
         return tenon_fail_memory(fault, "a remote buffer");
-    TENON_TRY(control.cpu->allocate(device->cpu, bytes, buffer, fault));
+    TENON_TRY(control.cpu->allocate(device->cpu, device->remote->is_hollow ? 1 : bytes, buffer, fault));
     *allocation = (struct allocation){.buffer = *buffer, .bytes = bytes};
     device->remote->allocated += bytes;
     return TENON_OK;
@@ -158,6 +158,8 @@ static tenon_status load_weight(tenon_device *device, const tenon_weight *weight
 {
     TENON_TRY(check_own(device, weight->buffer, fault));
     device->remote->weight_bytes += row_count * tenon_type_bytes(weight->type, tenon_shape_width(&weight->shape));
+    if (device->remote->is_hollow)
+        return TENON_OK;
     return control.cpu->load_weight(device->cpu, weight, first_row, row_count, rows, fault);
 }
 
@@ -184,12 +186,17 @@ static tenon_status compile(tenon_device *device, const tenon_segment *segment, 
         TENON_TRY(check_own(device, segment->ports[p]->buffer, fault));
     for (uint32_t n = 0; n < segment->node_count; n++)
         TENON_TRY(check_operands(device, segment, segment->nodes[n], fault));
+    if (device->remote->is_hollow) {
+        *program = (tenon_program *)device;
+        return TENON_OK;
+    }
     return control.cpu->compile(device->cpu, segment, program, fault);
 }
 
 static void free_program(tenon_device *device, tenon_program *program)
 {
-    control.cpu->free_program(device->cpu, program);
+    if (!device->remote->is_hollow)
+        control.cpu->free_program(device->cpu, program);
 }
 
 /* A run fails only after it has changed the state, which is the harder case. */
@@ -213,7 +220,7 @@ static tenon_status obey(tenon_device *device, const struct command *command, te
 static tenon_status wait_for(tenon_device *device, uint64_t end, tenon_fault *fault)
 {
     device->queued = 0;
-    for (uint64_t i = 0; i < end; i++)
+    for (uint64_t i = 0; i < end && !device->remote->is_hollow; i++)
         TENON_TRY(obey(device, &device->queue[i], fault));
     return TENON_OK;
 }

@@ -2,6 +2,8 @@
 #ifndef TENON_TESTS_HOST_PLUGINS_REMOTE_H
 #define TENON_TESTS_HOST_PLUGINS_REMOTE_H
 
+#include <stdbool.h>
+
 #include <tenon/plugin/backend.h>
 
 #define REMOTE_CONTROL_TABLE "test.remote_control/1"
@@ -14,6 +16,7 @@ struct remote_device {
     uint64_t memory;
     uint64_t used_by_others;
     uint64_t reserve;
+    bool is_hollow;  /* it counts bytes without backing them, and computes nothing */
     int failing_run; /* counts down with each run, and fails the one that makes it 0 */
 
     uint64_t allocated;

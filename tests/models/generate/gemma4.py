@@ -58,7 +58,7 @@ def _one_or_each(values: list[int]) -> int | list[int]:
     return values[0] if len(set(values)) == 1 else values
 
 
-def _settings(checkpoint: Checkpoint) -> Json:
+def settings(checkpoint: Checkpoint) -> Json:
     config = checkpoint.config
     layers = [config.per_layer_config[index] for index in range(config.num_hidden_layers)]
     hidden_sizes = [layer.mlp.up_proj.out_features for layer in checkpoint.model.get_decoder().layers]
@@ -82,7 +82,7 @@ def _settings(checkpoint: Checkpoint) -> Json:
     return keys
 
 
-def _global_divisors(config: Any, head_size: int) -> Floats:
+def global_divisors(config: Any, head_size: int) -> Floats:
     divisors = np.full(head_size // 2, NEVER_TURNS, np.float32)
     divisors[: int(head_size * config.rope_parameters[GLOBAL]["partial_rotary_factor"]) // 2] = 1
     return divisors
@@ -90,8 +90,8 @@ def _global_divisors(config: Any, head_size: int) -> Floats:
 
 def _to_gguf(checkpoint: Checkpoint) -> Gguf:
     metadata = convert.metadata(checkpoint, "gemma4")
-    file = Gguf("gemma4", _settings(checkpoint), metadata, convert.tensors(checkpoint, NAMES))
-    file.tensors["rope_freqs.weight"] = _global_divisors(checkpoint.config, file.settings["attention.key_length"])
+    file = Gguf("gemma4", settings(checkpoint), metadata, convert.tensors(checkpoint, NAMES))
+    file.tensors["rope_freqs.weight"] = global_divisors(checkpoint.config, file.settings["attention.key_length"])
     return file
 
 

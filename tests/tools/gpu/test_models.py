@@ -1,7 +1,7 @@
 """Whole models on GPUs, against transformers."""
 
 import pytest
-from command import MODELS, QWEN3, ROOT, error_of, logits, output, reference, report, tenon
+from command import MODELS, PICTURES, QWEN3, ROOT, error_of, logits, output, reference, report, tenon
 from gpus import F16_CACHE_BOUND, F32_BOUND, QUANTISED_BOUND, SANITIZED, check_logits, cuda, emulator_report, vulkan
 
 FIXTURES = ROOT.parent / "shared/fixtures/models"
@@ -108,3 +108,31 @@ def test_concurrent_sequences(device):
         for text in (ours, tenon(*words).stdout)
     ]
     assert numbers[0] == pytest.approx(numbers[1], abs=1e-4) and len(numbers[0]) > 3
+
+
+@pytest.mark.parametrize("device", [cuda, pytest.param(vulkan, marks=whole_build)], ids=["cuda", "vulkan"])
+@pytest.mark.parametrize(
+    ("model", "draft"),
+    [
+        ("gemma4/hf", MODELS / "drafts/gemma4/draft.gguf"),
+        ("drafts/qwen35/hf", "own"),
+        ("qwen35moe/hf", MODELS / "qwen35moe/hf"),
+    ],
+    ids=["assistant", "prediction", "model"],
+)
+def test_drafts_change_no_answer(model, draft, device):
+    words = ("run", MODELS / model, "the fit", *GREEDY)
+    drafted = tenon(*words, "--draft", draft, "--draft-tokens", 2, "--device", f"{device.__name__}:0", env=device())
+    on_host = tenon(*words, "--draft", draft, "--draft-tokens", 2, "--device", "cpu")
+    assert drafted.stdout == tenon(*words, "--device", "cpu").stdout
+    assert drafted.messages == on_host.messages, "the same guesses are accepted, and no node is left on the host"
+
+
+@pytest.mark.parametrize("device", [cuda, pytest.param(vulkan, marks=whole_build)], ids=["cuda", "vulkan"])
+@pytest.mark.parametrize("case", ["gemma4-vision", "qwen35-vision"])
+def test_images_give_the_hosts_answer(case, device):
+    words = (MODELS / case / "hf", "--image", PICTURES / "colour.png", "--image-max-tokens", 16)
+    on_device = ("--device", f"{device.__name__}:0")
+    question = ("and this", *GREEDY[1:])
+    assert output("run", *words, *question, *on_device, env=device()) == output("run", *words, *question)
+    assert report("plan", *words, *on_device, env=device())["host_kernels"] == []
