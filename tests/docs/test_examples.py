@@ -26,6 +26,7 @@ add_subdirectory(backend)
 def run(*words, status=0):
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("TENON_", "XDG_"))}
     environment["XDG_DATA_HOME"] = "/nonexistent"
+    environment["VK_ICD_FILENAMES"] = "/nonexistent"  # Mesa's drivers leak as they are unloaded
     result = subprocess.run([str(word) for word in words], capture_output=True, env=environment, check=False)
     assert result.returncode == status, (result.stdout + result.stderr).decode(errors="replace")
     return result
