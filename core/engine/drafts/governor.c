@@ -79,6 +79,8 @@ uint32_t governor_choose(const struct governor *governor, const struct guesses *
     if (step_cost(governor, outlook->rows) == 0)
         return 0;
     const bool has_draft_steps = guesses->match_length == 0;
+    if (has_draft_steps && governor->guess_seconds == 0) /* one step tells what the draft costs */
+        most = (uint32_t)tenon_min(most, 1);
     struct outlook trial = *outlook;
     struct outlook best = *outlook;
     double best_speed = speed_of(governor, outlook) * pow(LEAST_GAIN, 1 / outlook->tokens);
