@@ -13,6 +13,8 @@
 /* Unlike an array, a sum of this type stays in a register. */
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
 #define AS_LANES(array) (*(lanes *)(array))
+typedef int32_t lane_integers __attribute__((vector_size(LANES * sizeof(int32_t))));
+typedef uint32_t lane_words __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
 /* Sums over each group, of emphasis times these. */
 struct tally {
@@ -252,8 +254,9 @@ WIDENED struct ladder groups_fit(const struct groups *groups, const struct grid 
     return search.best;
 }
 
-WIDENED void groups_round(const struct groups *groups, const struct grid *grid, const struct ladder *ladder,
-                          uint8_t *codes)
+/* Four codes share a word while they are still in their lanes, so that words are transposed rather than bytes. */
+INLINE void round_in_words(const struct groups *groups, const struct grid *grid, bool has_table,
+                           const struct ladder *ladder, uint8_t *restrict codes)
 {
     const int length = groups->length;
     float inverse[LANES];
@@ -261,23 +264,27 @@ WIDENED void groups_round(const struct groups *groups, const struct grid *grid, 
         inverse[lane] = inverse_or_zero(ladder->step[lane]);
     struct rounding rounding;
     prepare_rounding(grid, true, &rounding);
-    uint8_t found[LONGEST_GROUP][LANES];
-    for (int i = 0; i < length; i++) {
-        float places[LANES];
-        float levels[LANES];
-        FOR_LANES (lane)
-            places[lane] = (groups->numbers[i][lane] - ladder->base[lane]) * inverse[lane];
-        find_levels(&rounding, grid->table != NULL, places, levels);
-        FOR_LANES (lane)
-            found[i][lane] = (uint8_t)(int32_t)levels[lane];
-    }
-    for (int first = 0; first < length; first += SHORTEST_GROUP) {
-        uint8_t turned[LANES][SHORTEST_GROUP];
-        for (int i = 0; i < SHORTEST_GROUP; i++) {
-            for (int lane = 0; lane < LANES; lane++)
-                turned[lane][i] = found[first + i][lane];
+    for (int first = 0; first < length; first += 4) {
+        lane_words words = {0};
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            float places[LANES];
+            float levels[LANES];
+            AS_LANES(places) = (AS_LANES(groups->numbers[first + i]) - AS_LANES(ladder->base)) * AS_LANES(inverse);
+            find_levels(&rounding, has_table, places, levels);
+            words |= (lane_words) __builtin_convertvector(AS_LANES(levels), lane_integers) << 8 * i;
         }
+#pragma GCC unroll 8
         for (int lane = 0; lane < LANES; lane++)
-            memcpy(codes + lane * length + first, turned[lane], SHORTEST_GROUP);
+            memcpy(codes + lane * length + first, &(uint32_t){words[lane]}, 4);
     }
+}
+
+WIDENED void groups_round(const struct groups *groups, const struct grid *grid, const struct ladder *ladder,
+                          uint8_t *codes)
+{
+    if (grid->table)
+        round_in_words(groups, grid, true, ladder, codes);
+    else
+        round_in_words(groups, grid, false, ladder, codes);
 }
