@@ -25,26 +25,29 @@
 
 /* A lookup is as trustworthy as its match is long, and each right guess lengthens that. A draft's first guess is its
  * best. */
-static uint32_t class_of(const struct guesses *guesses, uint32_t place)
+static uint32_t bucket_of(const struct guesses *guesses, uint32_t place)
 {
     if (guesses->match_length == 0)
         return place == 0 ? 3 : 2;
-    const uint32_t length = guesses->match_length + place;
-    return length < 3 ? length - 1 : length < 5 ? 2 : length < 10 ? 3 : 4;
+    static const uint32_t least_lengths[ODDS_BUCKETS] = {1, 2, 3, 5, 10};
+    uint32_t bucket = ODDS_BUCKETS - 1;
+    while (bucket > 0 && guesses->match_length + place < least_lengths[bucket])
+        bucket -= 1;
+    return bucket;
 }
 
 static double chance_of(const struct guesses *guesses, uint32_t place)
 {
-    static const double priors[ODDS_CLASSES] = {0.15, 0.3, 0.55, 0.7, 0.85};
-    const uint32_t class = class_of(guesses, place);
-    return (guesses->odds.hits[class] + PRIOR_TRIES * priors[class]) / (guesses->odds.tries[class] + PRIOR_TRIES);
+    static const double priors[ODDS_BUCKETS] = {0.15, 0.3, 0.55, 0.7, 0.85};
+    const uint32_t bucket = bucket_of(guesses, place);
+    return (guesses->odds.hits[bucket] + PRIOR_TRIES * priors[bucket]) / (guesses->odds.tries[bucket] + PRIOR_TRIES);
 }
 
 void odds_learn(struct guesses *guesses, uint32_t place, bool was_right)
 {
-    const uint32_t class = class_of(guesses, place);
-    guesses->odds.hits[class] = MEMORY * guesses->odds.hits[class] + (float)was_right;
-    guesses->odds.tries[class] = MEMORY * guesses->odds.tries[class] + 1;
+    const uint32_t bucket = bucket_of(guesses, place);
+    guesses->odds.hits[bucket] = MEMORY * guesses->odds.hits[bucket] + (float)was_right;
+    guesses->odds.tries[bucket] = MEMORY * guesses->odds.tries[bucket] + 1;
 }
 
 /* Between the nearest sizes that were timed; 0 if none was. */

@@ -4,12 +4,12 @@
 
 #include "engine/drafts/draft.h"
 
-#define ODDS_CLASSES 5
+#define ODDS_BUCKETS 5
 
 /* How often a guess was right, given that those before it were. A zeroed one knows nothing. */
 struct odds {
-    float hits[ODDS_CLASSES];
-    float tries[ODDS_CLASSES];
+    float hits[ODDS_BUCKETS];
+    float tries[ODDS_BUCKETS];
 };
 
 struct guesses {

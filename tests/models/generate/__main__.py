@@ -2,13 +2,15 @@
 
 import argparse
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
 
 from . import drafts, gemma4, gemma4_vision, gpt2, gptoss, llama, lora, qwen3, qwen35, qwen35_vision
 
-CASES = llama.CASES | qwen3.CASES | gptoss.CASES | gemma4.CASES | qwen35.CASES | gpt2.CASES
+CASES: dict[str, Callable[[Path], None]] = {}
+CASES |= llama.CASES | qwen3.CASES | gptoss.CASES | gemma4.CASES | qwen35.CASES | gpt2.CASES
 CASES |= gemma4_vision.CASES | qwen35_vision.CASES | lora.CASES | drafts.CASES
 
 
