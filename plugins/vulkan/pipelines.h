@@ -36,6 +36,7 @@ struct variant {
 struct grid {
     uint32_t down;
     uint32_t across;
+    uint32_t zero; /* shaders/common.glsl says why */
 };
 
 struct pipelines {

@@ -125,7 +125,7 @@ static tenon_status record_launch(void *user, const tenon_gpu_launch *launch, te
 
     const uint32_t offset = recorder->launch_count++ * ARGUMENT_BYTES;
     memcpy((char *)program->arguments.mapped + offset, &launch->arguments, sizeof launch->arguments);
-    const struct grid grid = {(uint32_t)dispatch.down, (uint32_t)dispatch.across};
+    const struct grid grid = {(uint32_t)dispatch.down, (uint32_t)dispatch.across, 0};
     const uint64_t lines = tenon_divide_up(workgroups, MOST_WORKGROUPS);
     VkPipelineLayout layout = device->pipelines.layout;
     api->vkCmdBindPipeline(recorder->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);

@@ -91,20 +91,20 @@ struct gpu_cache {
     uint32_t unused;
 };
 
-/* Element i of a row is the function of a[i / width * a_width + a_start + i % width] and b[i / b_repeat % b_count]. */
+/* Element i of a row is the function of x[i / width * x_width + x_start + i % width] and y[i / y_repeat % y_count]. */
 struct gpu_map {
     GPU_STRUCT(gpu_head) head;
     GPU_STRUCT(gpu_function) function;
-    gpu_address a;
-    gpu_address b;
+    gpu_address x;
+    gpu_address y;
     gpu_address result;
     uint32_t count;
     uint32_t width;
-    uint32_t a_width;
-    uint32_t a_start;
-    uint32_t b_repeat;
-    uint32_t b_count;
-    uint32_t b_stride; /* from row to row */
+    uint32_t x_width;
+    uint32_t x_start;
+    uint32_t y_repeat;
+    uint32_t y_count;
+    uint32_t y_stride; /* from row to row */
     uint32_t unused;
 };
 

@@ -77,19 +77,19 @@ static void describe_map(struct describer *d, const tenon_node *node)
 {
     struct gpu_map *map = &tenon_gpu_begin(d, TENON_GPU_MAP)->map;
     map->function = function_of(node);
-    map->a = reads(d, node->inputs[0]);
+    map->x = reads(d, node->inputs[0]);
     map->result = writes(d, node->output);
     map->count = elements_of(node->output);
     map->width = width_of(node->output);
-    map->a_width = width_of(node->inputs[0]);
-    map->a_start = (uint32_t)tenon_attribute_of(node, "start");
+    map->x_width = width_of(node->inputs[0]);
+    map->x_start = (uint32_t)tenon_attribute_of(node, "start");
     if (node->input_count > 1) {
         const tenon_operand *b = node->inputs[1];
         const bool is_value = b->kind == TENON_OPERAND_VALUE;
-        map->b = reads(d, b);
-        map->b_count = elements_of(b);
-        map->b_repeat = is_value ? map->count / map->b_count : 1;
-        map->b_stride = is_value ? map->b_count : 0;
+        map->y = reads(d, b);
+        map->y_count = elements_of(b);
+        map->y_repeat = is_value ? map->count / map->y_count : 1;
+        map->y_stride = is_value ? map->y_count : 0;
     }
     tenon_gpu_end(d);
 }

@@ -16,11 +16,11 @@ KERNEL(PLAIN_THREADS) map(ARGUMENTS(gpu_map) a)
     if (row >= begin(a.head) || i >= a.count)
         return;
     uint64_t from = row * a.count + i;
-    if (a.a_width != a.width)
-        from = (row * (a.count / a.width) + i / a.width) * a.a_width + a.a_start + i % a.width;
-    const uint32_t partner = a.b_count == a.count || !a.b ? i : i / a.b_repeat % a.b_count;
-    const float b = a.b ? at<const float>(a.b)[row * a.b_stride + partner] : 0;
-    at<float>(a.result)[row * a.count + i] = apply(a.function, at<const float>(a.a)[from], b);
+    if (a.x_width != a.width)
+        from = (row * (a.count / a.width) + i / a.width) * a.x_width + a.x_start + i % a.width;
+    const uint32_t partner = a.y_count == a.count || !a.y ? i : i / a.y_repeat % a.y_count;
+    const float b = a.y ? at<const float>(a.y)[row * a.y_stride + partner] : 0;
+    at<float>(a.result)[row * a.count + i] = apply(a.function, at<const float>(a.x)[from], b);
 }
 
 KERNEL(PLAIN_THREADS) mix(ARGUMENTS(gpu_mix) a)

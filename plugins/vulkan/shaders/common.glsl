@@ -17,14 +17,18 @@ layout(constant_id = CONSTANT_FORMAT) const uint FORMAT = GPU_F32;
 
 layout(std430, binding = 0) uniform Arguments
 {
-    ARGUMENTS a;
+    ARGUMENTS arguments[1];
 };
 
 layout(push_constant) uniform Grid
 {
     uint down_count;
     uint across_count;
+    uint zero;
 };
+
+/* Mesa 22's lavapipe compiles a shader again, at every dispatch, for the uniforms that it finds at fixed places. */
+#define a arguments[zero]
 
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words
 {

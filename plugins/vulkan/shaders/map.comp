@@ -12,8 +12,8 @@ void main()
     if (!find_place() || down >= row_count() || across * THREADS + THREAD >= a.count)
         return;
     const uint i = across * THREADS + THREAD;
-    const uint x = Words(a.a).at[(down * (a.count / a.width) + i / a.width) * a.a_width + a.a_start + i % a.width];
-    const float y = present(a.b) ? Floats(a.b).at[down * a.b_stride + i / a.b_repeat % a.b_count] : 0.0;
+    const uint x = Words(a.x).at[(down * (a.count / a.width) + i / a.width) * a.x_width + a.x_start + i % a.width];
+    const float y = present(a.y) ? Floats(a.y).at[down * a.y_stride + i / a.y_repeat % a.y_count] : 0.0;
 
     /* A copy may be of ids, which would be subnormal as floats. */
     Words(a.result).at[down * a.count + i] =
