@@ -100,7 +100,7 @@ static struct dispatch attention_dispatch(const tenon_device *device, const teno
         (uint64_t)cache->heads * tenon_max(attention->splits, 1)};
 }
 
-struct dispatch dispatch_of(const tenon_device *device, const tenon_gpu_launch *launch)
+static struct dispatch shape_dispatch(const tenon_device *device, const tenon_gpu_launch *launch)
 {
     const union tenon_gpu_arguments *a = &launch->arguments;
     const uint64_t rows = launch->rows;
@@ -139,6 +139,12 @@ struct dispatch dispatch_of(const tenon_device *device, const tenon_gpu_launch *
     default:
         return by_workgroups(device, SHADER_SHORTLIST, rows, a->shortlist.piece_count);
     }
+}
+
+struct dispatch dispatch_of(const tenon_device *device, const tenon_gpu_launch *launch)
+{
+    const bool is_lavapipe = is_software(device) && device->hardware.properties.vendorID == VK_VENDOR_ID_MESA;
+    return with_constant(shape_dispatch(device, launch), CONSTANT_IS_LAVAPIPE, is_lavapipe);
 }
 
 uint64_t work_of(const tenon_gpu_launch *launch, uint32_t max_length)

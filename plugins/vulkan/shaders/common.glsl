@@ -28,7 +28,8 @@ layout(push_constant) uniform Grid
 };
 
 /* Mesa 22's lavapipe compiles a shader again, at every dispatch, for the uniforms that it finds at fixed places. */
-#define a arguments[zero]
+layout(constant_id = CONSTANT_IS_LAVAPIPE) const bool IS_LAVAPIPE = false;
+#define a arguments[IS_LAVAPIPE ? zero : 0u]
 
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words
 {

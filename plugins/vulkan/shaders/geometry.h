@@ -13,12 +13,13 @@
 
 #define DELTA_ROWS 8u
 
-/* The ids of the specialisation constants. What the last three mean is each shader's own. */
+/* The ids of the specialisation constants. What the numbered ones mean is each shader's own. */
 #define CONSTANT_THREADS 0
 #define CONSTANT_FORMAT 1
 #define CONSTANT_FIRST 2
 #define CONSTANT_SECOND 3
 #define CONSTANT_THIRD 4
-#define CONSTANT_COUNT 5
+#define CONSTANT_IS_LAVAPIPE 5
+#define CONSTANT_COUNT 6
 
 #endif
