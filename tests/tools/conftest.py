@@ -13,9 +13,9 @@ LLAMA_CPP = os.environ.get("TENON_LLAMA_CPP")
 def clean_environment(monkeypatch, tmp_path):
     """No test sees the user's cache, token, proxy or plugins, and none reaches a hub that it did not start."""
     for name in list(os.environ):
-        if name.startswith(("HF_", "HUGGING", "XDG_", "TENON_", "SSL_", "LC_", "MODEL_")) or name.upper().endswith(
-            ("_PROXY", "_CA_BUNDLE")
-        ):
+        if name.startswith(
+            ("HF_", "HUGGING", "XDG_", "TENON_", "SSL_", "LC_", "MODEL_", "OLLAMA_")
+        ) or name.upper().endswith(("_PROXY", "_CA_BUNDLE")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

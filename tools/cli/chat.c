@@ -72,7 +72,7 @@ static bool answer_last(struct job *job, struct conversation *conversation)
     if (answered) {
         json_t *message = append_message(conversation->messages, "assistant", (struct text){text, text_length});
         if (reasoning_length > 0)
-            set_member(message, "reasoning_content", json_stringn(reasoning, reasoning_length));
+            set_field(message, "reasoning_content", json_stringn(reasoning, reasoning_length));
         if (answer.cut_tokens > conversation->cut_tokens)
             print_notice("the context is full, so the model forgets the oldest turns (%u tokens)", answer.cut_tokens);
         conversation->cut_tokens = answer.cut_tokens;
@@ -130,7 +130,7 @@ bool chat(struct job *job, json_t *request)
 {
     struct editor editor;
     editor_open(&editor);
-    set_member(request, "truncate", json_true());
+    set_field(request, "truncate", json_true());
     json_t *messages = json_object_get(request, "messages");
     struct conversation conversation = {request, messages, json_array_size(messages), 0, 0};
     fputs(CHAT_HELP "\n", stderr);

@@ -5,7 +5,12 @@
 #include "cli/job.h"
 
 bool command_run(struct job *job);
+bool command_serve(struct job *job);
+bool command_worker(struct job *job);
 bool command_pull(struct job *job);
+bool command_list(struct job *job);
+bool command_cp(struct job *job);
+bool command_rm(struct job *job);
 bool command_show(struct job *job);
 bool command_check(struct job *job);
 bool command_convert(struct job *job);
@@ -19,5 +24,8 @@ bool command_template(struct job *job);
 bool command_logits(struct job *job);
 bool command_perplexity(struct job *job);
 bool command_bench(struct job *job);
+
+/* Leaves `*kind` as it is without --pooling. */
+bool read_pooling(struct job *job, uint32_t *kind);
 
 #endif

@@ -25,7 +25,7 @@ struct inputs {
     uint32_t count;
 };
 
-static bool read_pooling(struct job *job, uint32_t *kind)
+bool read_pooling(struct job *job, uint32_t *kind)
 {
     const char *name = job->options.pooling;
     for (size_t i = 0; name && i < COUNT_OF(poolings); i++) {

@@ -17,6 +17,7 @@ bool job_check(struct job *job, tenon_status status)
         fail(&job->failure, tenon_error_remedy(job->error), "%s", tenon_error_cause(job->error));
     tenon_error_free(job->error);
     job->error = NULL;
+    job->status = status;
     return status == TENON_OK;
 }
 
@@ -31,6 +32,21 @@ static void show_hub_progress(void *progress, const char *label, uint64_t done, 
     progress_show(progress, label, PROGRESS_BYTES, done, total);
 }
 
+struct hub_observer job_hub_observer(struct job *job)
+{
+    return (struct hub_observer){show_hub_notice, show_hub_progress, &job->progress};
+}
+
+const struct entry *job_find_listed(struct job *job, const char *name)
+{
+    if (access(name, F_OK) == 0)
+        return NULL;
+    struct catalog catalog = {.pool = &job->pool};
+    catalog_scan(&catalog, job->options.model_folders.list, job->options.model_folders.count);
+    const struct entry *entry = catalog_resolve(&catalog, name);
+    return entry && entry->origin != ORIGIN_HUB ? entry : NULL; /* the hub may have more to say about its own */
+}
+
 /* OWNER/REPO[:QUANT], as other programs take it, rather than a path into a folder that exists. */
 static bool lacks_only_host(struct job *job, const char *name)
 {
@@ -42,6 +58,13 @@ static bool lacks_only_host(struct job *job, const char *name)
 
 const char *job_resolve(struct job *job, const char *name, enum hub_mode mode, struct hub_offers *offers)
 {
+    const struct entry *listed = mode == HUB_PREFER_CACHE ? job_find_listed(job, name) : NULL;
+    if (listed) {
+        if ((listed->system || listed->parameters || listed->adapter) && name == job->options.model)
+            print_notice("only `tenon serve` applies the system prompt, parameters and adapter stored with %s", name);
+        *offers = (struct hub_offers){listed->projector, listed->draft};
+        return listed->path;
+    }
     if (mode == HUB_PREFER_CACHE && !hub_is_name(name) && lacks_only_host(job, name)) {
         fail(&job->failure, pool_format(&job->pool, "For a model on the hub, write hf.co/%s.", name),
              "there is no file or folder %s", name);
@@ -49,7 +72,7 @@ const char *job_resolve(struct job *job, const char *name, enum hub_mode mode, s
     }
     if (mode == HUB_PREFER_CACHE && (!hub_is_name(name) || access(name, F_OK) == 0))
         return name;
-    const struct hub_observer observer = {show_hub_notice, show_hub_progress, &job->progress};
+    const struct hub_observer observer = job_hub_observer(job);
     return hub_resolve(name, mode, &observer, offers, &job->pool, &job->failure);
 }
 
@@ -58,14 +81,17 @@ const char *job_model_path(struct job *job, enum hub_mode mode)
     return job_resolve(job, job->options.model, mode, &job->offers);
 }
 
-/* Each turn of a chat may bring the same one. */
+/* Each turn of a chat may bring the same one, and a server's come from many threads. */
 static void show_library_notice(void *user, const char *text, uint64_t length)
 {
     struct job *job = user;
-    if (job->last_notice && strlen(job->last_notice) == length && memcmp(job->last_notice, text, length) == 0)
-        return;
-    job->last_notice = pool_format(&job->pool, "%.*s", (int)length, text);
-    print_notice("%s", job->last_notice);
+    flockfile(stderr);
+    if (!job->last_notice || strlen(job->last_notice) != length || memcmp(job->last_notice, text, length) != 0) {
+        free(job->last_notice);
+        job->last_notice = must_have(strndup(text, length));
+        print_notice("%s", job->last_notice);
+    }
+    funlockfile(stderr);
 }
 
 bool job_open_runtime(struct job *job)
@@ -155,6 +181,7 @@ void job_free(struct job *job)
 {
     keep_pictures(job, 0);
     free(job->images);
+    free(job->last_notice);
     tenon_context_free(job->context);
     tenon_model_free(job->model);
     tenon_vocab_free(job->vocab);

@@ -8,15 +8,17 @@
 #include "cli/progress.h"
 #include "common/text.h"
 #include "hub/hub.h"
+#include "store/catalog.h"
 
 struct job {
     struct options options;
     struct pool pool;
     struct failure failure;
     struct progress progress;
-    const char *last_notice;
+    char *last_notice;
 
-    tenon_error *error; /* for library calls to fill, and job_check() to read */
+    tenon_error *error;  /* for library calls to fill, and job_check() to read */
+    tenon_status status; /* of the latest */
     tenon_runtime *runtime;
     tenon_vocab *vocab;
     tenon_model *model;
@@ -39,6 +41,11 @@ const char *job_model_path(struct job *job, enum hub_mode mode);
 
 /* The same for any name. */
 const char *job_resolve(struct job *job, const char *name, enum hub_mode mode, struct hub_offers *offers);
+
+/* The model of a store or a listed folder that has this name, unless a file has it too; or NULL. */
+const struct entry *job_find_listed(struct job *job, const char *name);
+
+struct hub_observer job_hub_observer(struct job *job);
 
 bool job_open_runtime(struct job *job);
 bool job_open_vocab(struct job *job);

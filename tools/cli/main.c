@@ -15,7 +15,7 @@ struct command {
     enum command_bit bit;
     bool (*perform)(struct job *job);
     const char *operands;
-    const char *summary;
+    const char *summary; /* NULL for a command that is not listed */
     const char *details;
 };
 
@@ -25,9 +25,19 @@ static const struct command commands[] = {
      "Reasoning goes to standard error. Sampling defaults to what the model's file recommends."},
     {"embed", EMBED, command_embed, " MODEL [TEXT...]", "Print the embeddings of texts",
      "Prints a JSON array for each input, a line each. Without inputs, reads standard input."},
-    {"pull", PULL, command_pull, " hf.co/OWNER/REPO[:QUANT]", "Download a model and print its path",
-     "Brings the Hugging Face cache up to date, and verifies what is already there.\n"
+    {"serve", SERVE, command_serve, " [MODEL...]", "Serve models to OpenAI, Anthropic and Ollama clients",
+     "Loads each MODEL at once, and those of `tenon list` when a request names them.\n"
+     "A browser gets a chat at the same address. TENON_API_KEY sets a key."},
+    {"worker", SERVE, command_worker, "", NULL, "`tenon serve` starts one for each model."},
+    {"pull", PULL, command_pull, " NAME", "Download a model and print its path",
+     "NAME is hf.co/OWNER/REPO[:QUANT], or a name in Ollama's registry such as qwen3:4b.\n"
+     "Brings the copy up to date, and verifies what is already there.\n"
      "Reads HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN and the proxy variables."},
+    {"list", LIST, command_list, "", "List the models on this machine",
+     "Looks in tenon's store, Ollama's, the Hugging Face cache and the folders of TENON_MODELS."},
+    {"cp", COPY, command_cp, " NAME NEW", "Give a model another name", "No weights are copied."},
+    {"rm", REMOVE, command_rm, " NAME...", "Remove models that tenon pulled or named",
+     "Ollama's store and plain folders are never changed."},
     {"show", SHOW, command_show, " MODEL", "Describe a model's files", "Reads headers only, and needs no plugin."},
     {"check", CHECK, command_check, " MODEL", "List every fault in a model's files",
      "Reads every byte. The exit status is 0 only if there is no fault, and then the model loads."},
@@ -58,9 +68,11 @@ static const struct command commands[] = {
 static void print_overview(FILE *stream)
 {
     fputs("tenon runs language models.\n\nUsage: tenon COMMAND [OPTIONS]\n\nCommands:\n", stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
-    fputs("\nA MODEL is a GGUF file, a safetensors folder or hf.co/OWNER/REPO[:QUANT]:\n"
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i].summary)
+            fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\nA MODEL is a GGUF file, a safetensors folder, a listed name or hf.co/OWNER/REPO[:QUANT]:\n"
           "  tenon run hf.co/HuggingFaceTB/SmolLM2-135M-Instruct \"Why is the sky blue?\"\n\n"
           "`tenon COMMAND --help` lists a command's options; `tenon --version` the release.\n",
           stream);
@@ -68,8 +80,8 @@ static void print_overview(FILE *stream)
 
 static void print_help(const struct command *command)
 {
-    printf("Usage: tenon %s%s [OPTIONS]\n\n%s.\n%s\n\nOptions:\n", command->name, command->operands, command->summary,
-           command->details);
+    printf("Usage: tenon %s%s [OPTIONS]\n\n%s.\n%s\n\nOptions:\n", command->name, command->operands,
+           command->summary ? command->summary : "Not for users", command->details);
     options_print_help(command->bit);
 }
 

@@ -1,6 +1,6 @@
 #include "cli/option_table.h"
 
-#define REPORTS (WRITING | SHOW | CHECK | PLUGINS | DEVICES | PLAN | EMBED | TOKENIZE | PERPLEXITY | BENCH)
+#define REPORTS (WRITING | SHOW | CHECK | PLUGINS | DEVICES | PLAN | EMBED | TOKENIZE | PERPLEXITY | BENCH | LIST)
 #define MOST_TOKENS (1 << 30)
 
 #define FIELD(name) .field = offsetof(struct options, name)
@@ -33,14 +33,14 @@ const struct option option_table[] = {
 
     {RUN | PLAN, TEXTS, {"--image"}, "FILE", "a PNG or JPEG picture that goes with the prompt; may be repeated",
      FIELD(images)},
-    {RUN | PLAN, TEXT, {"--mmproj", "-mm"}, "FILE", "the image encoder, or own for the one in the model's files",
+    {RUN | PLAN | SERVE, TEXT, {"--mmproj", "-mm"}, "FILE", "the image encoder, or own for the one in the model's files",
      FIELD(projector)},
-    {RUN | PLAN, FLAG, {"--no-mmproj"}, NULL, "load no image encoder", FIELD(no_projector)},
-    {RUN | PLAN, INTEGER, {"--image-max-tokens"}, "N", "the most tokens that a picture becomes",
+    {RUN | PLAN | SERVE, FLAG, {"--no-mmproj"}, NULL, "load no image encoder", FIELD(no_projector)},
+    {RUN | PLAN | SERVE, INTEGER, {"--image-max-tokens"}, "N", "the most tokens that a picture becomes",
      NUMBER(image_tokens, 1, 65536)},
-    {RUN | PLAN, TEXT, {"--draft", "-md", "--model-draft"}, "DRAFT", "what guesses ahead: a MODEL, lookup, own or none",
-     FIELD(draft)},
-    {RUN | PLAN, INTEGER, {"--draft-tokens"}, "N", "always guess N tokens; default: as many as pay",
+    {RUN | PLAN | SERVE, TEXT, {"--draft", "-md", "--model-draft"}, "DRAFT",
+     "what guesses ahead: a MODEL, lookup, own or none", FIELD(draft)},
+    {RUN | PLAN | SERVE, INTEGER, {"--draft-tokens"}, "N", "always guess N tokens; default: as many as pay",
      NUMBER(draft_tokens, 1, 63)},
 
     {RUN, REAL, {"--temp", "--temperature"}, "T", "temperature; 0 takes the likeliest token",
@@ -73,10 +73,26 @@ const struct option option_table[] = {
     {EMBED, TEXT, {"-f", "--file"}, "FILE", "read inputs from FILE, one a line", FIELD(file)},
     {EMBED, TEXT, {"--separator", "--embd-separator"}, "TEXT", "what parts the file's inputs; \"\": it is one input",
      FIELD(separator)},
-    {EMBED, TEXT, {"--pooling"}, "KIND", "last, mean, first or none; default: the model's", FIELD(pooling)},
+    {EMBED | SERVE, TEXT, {"--pooling"}, "KIND", "last, mean, first or none; default: the model's", FIELD(pooling)},
     {EMBED, INTEGER, {"--dimensions"}, "N", "keep only the first N", NUMBER(dimensions, 1, INT32_MAX)},
     {EMBED, FLAG, {"--no-normalize"}, NULL, "don't scale the vectors to length 1", FIELD(unnormalized)},
     {EMBED, FLAG, {"--truncate"}, NULL, "cut the end off an input that is too long", FIELD(truncate)},
+
+    {SERVE, TEXT, {"--host"}, "ADDRESS", "where to listen (127.0.0.1)", FIELD(host)},
+    {SERVE, INTEGER, {"--port"}, "N", "the port (8080); 0: any that is free", NUMBER(port, 0, 65535)},
+    {SERVE, TEXT, {"--alias", "-a"}, "NAME", "the name of the first MODEL", FIELD(alias)},
+    {SERVE, TEXTS, {"--api-key"}, "KEY", "a key that requests must have; may be repeated", FIELD(api_keys)},
+    {SERVE, TEXTS, {"--allow-origin"}, "ORIGIN", "a web site that may call, or *; may be repeated",
+     FIELD(allowed_origins)},
+    {SERVE, TEXTS, {"--allow-host"}, "NAME", "a name that the server is reached by; may be repeated",
+     FIELD(allowed_hosts)},
+    {SERVE, TEXT, {"--keep-alive"}, "TIME", "how long an idle model stays loaded (5m); -1: for ever", FIELD(keep_alive)},
+    {SERVE, INTEGER, {"--max-queue"}, "N", "the most requests at work or waiting (512)", NUMBER(most_queued, 1, 100000)},
+    {SERVE, INTEGER, {"--timeout"}, "SECONDS", "how long a client may be slow or silent (60)",
+     NUMBER(timeout, 1, 86400)},
+    {SERVE | LIST | COPY | REMOVE, TEXTS, {"--models-dir"}, "FOLDER", "a folder of models; may be repeated",
+     FIELD(model_folders)},
+    {PULL, FLAG, {"--insecure"}, NULL, "the Ollama registry speaks plain HTTP", FIELD(insecure)},
 
     {SHOW, FLAG, {"--tensors"}, NULL, "list every tensor", FIELD(tensors)},
     {SHOW, FLAG, {"--template"}, NULL, "print the chat template alone", FIELD(template_only)},
@@ -145,7 +161,7 @@ const struct option option_table[] = {
     {LOADING | WRITING | CHECK, FLAG, {"--allow-zeros"}, NULL, "never take zeros in the weights for an unfinished download",
      FIELD(allow_zeros)},
     {REPORTS, FLAG, {"--json"}, NULL, "report as JSON", FIELD(json)},
-    {WITH_MODEL | PLUGINS | DEVICES, FLAG, {"-h", "--help"}, NULL, "show this help", FIELD(help)},
+    {WITH_MODEL | PLUGINS | DEVICES | LIST | COPY | REMOVE, FLAG, {"-h", "--help"}, NULL, "show this help", FIELD(help)},
     {0},
 };
 // clang-format on

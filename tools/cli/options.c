@@ -123,6 +123,10 @@ static bool place_operands(const struct parser *parser, const char *const *opera
         const char *host = hub_is_name(options->repository) ? "" : "hf.co/";
         options->model = pool_format(parser->pool, "%s%s", host, options->repository);
     }
+    if (options->model && parser->command == SERVE)
+        add_text(parser, &options->inputs, options->model);
+    while (*operands && (parser->command & (SERVE | COPY | REMOVE)))
+        add_text(parser, &options->inputs, *operands++);
     if (*operands && !options->model && (parser->command & WITH_MODEL))
         options->model = *operands++;
     if (*operands && !options->prompt && parser->command == RUN)
@@ -138,7 +142,7 @@ static bool place_operands(const struct parser *parser, const char *const *opera
     if (*operands)
         return fail_usage(parser->failure, "unexpected argument \"%s\"%s", *operands,
                           parser->command == RUN ? "; give one prompt, in quotes" : "");
-    if (!options->model && (parser->command & WITH_MODEL) && parser->command != TEMPLATE)
+    if (!options->model && (parser->command & WITH_MODEL) && !(parser->command & (TEMPLATE | SERVE)))
         return fail_usage(parser->failure, "MODEL is missing: a GGUF file, a safetensors folder or hf.co/OWNER/REPO");
     return true;
 }
@@ -169,6 +173,7 @@ bool options_parse(enum command_bit command, char *const *words, struct options 
     size_t count = 0;
     while (words[count])
         count++;
+    options->words = words;
     const struct parser parser = {command, options, pool, failure, count};
     const char **operands = pool_allocate(pool, count + 1, sizeof *operands);
     size_t operand_count = 0;

@@ -22,6 +22,10 @@ enum command_bit {
     CHECK = 1 << 12,
     CONVERT = 1 << 13,
     QUANTIZE = 1 << 14,
+    SERVE = 1 << 15,
+    LIST = 1 << 16,
+    COPY = 1 << 17,
+    REMOVE = 1 << 18,
 };
 
 struct integer {
@@ -41,6 +45,8 @@ struct texts {
 
 /* What was not given is zero. */
 struct options {
+    char *const *words; /* all that these were parsed from */
+
     const char *model;
     const char *repository;
     const char *prompt;
@@ -118,6 +124,18 @@ struct options {
     struct integer depth;
     struct integer repeats;
 
+    struct texts model_folders;
+    const char *alias;
+    const char *host;
+    struct integer port;
+    struct texts api_keys;
+    struct texts allowed_origins;
+    struct texts allowed_hosts;
+    const char *keep_alive;
+    struct integer most_queued;
+    struct integer timeout;
+
+    bool insecure;
     bool json;
     bool help;
     bool all_experts_on_host;

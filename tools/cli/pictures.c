@@ -43,5 +43,5 @@ void append_question(json_t *messages, struct text question, size_t picture_coun
         json_array_append_new(parts, must_have(json_pack("{s:s}", "type", "image")));
     json_array_append_new(parts,
                           must_have(json_pack("{s:s, s:s%}", "type", "text", "text", question.data, question.length)));
-    set_member(message, "content", parts);
+    set_field(message, "content", parts);
 }

@@ -6,12 +6,6 @@
 
 #include "cli/input.h"
 
-void set_member(json_t *object, const char *key, json_t *new_value)
-{
-    if (json_object_set_new(object, key, new_value) != 0)
-        must_have(NULL);
-}
-
 static json_t *append_item(json_t *array, json_t *new_value)
 {
     return must_have(json_array_append_new(array, new_value) == 0 ? new_value : NULL);
@@ -25,13 +19,13 @@ json_t *append_message(json_t *messages, const char *role, struct text content)
 static void set_integer(json_t *request, const char *key, struct integer option)
 {
     if (option.given)
-        set_member(request, key, json_integer(option.value));
+        set_field(request, key, json_integer(option.value));
 }
 
 static void set_real(json_t *request, const char *key, struct real option)
 {
     if (option.given)
-        set_member(request, key, json_real(option.value));
+        set_field(request, key, json_real(option.value));
 }
 
 static void set_numbers(json_t *request, const struct options *options)
@@ -71,7 +65,7 @@ static const char *unescaped(const char *text, struct pool *pool)
 static bool set_texts(struct job *job, json_t *request, const char *key, const char *option, struct texts texts)
 {
     if (texts.count > 0)
-        set_member(request, key, json_array());
+        set_field(request, key, json_array());
     for (size_t i = 0; i < texts.count; i++) {
         if (!check_text(text_of(texts.list[i]), option, &job->failure))
             return false;
@@ -85,7 +79,7 @@ static bool set_breakers(struct job *job, json_t *request)
     const struct texts breakers = job->options.dry_breakers;
     if (breakers.count != 1 || strcmp(breakers.list[0], "none") != 0)
         return set_texts(job, request, "dry_sequence_breakers", "--dry-sequence-breaker", breakers);
-    set_member(request, "dry_sequence_breakers", json_array());
+    set_field(request, "dry_sequence_breakers", json_array());
     return true;
 }
 
@@ -93,7 +87,7 @@ static bool set_biases(struct job *job, json_t *request)
 {
     const struct texts biases = job->options.biases;
     if (biases.count > 0)
-        set_member(request, "logit_bias", json_array());
+        set_field(request, "logit_bias", json_array());
     for (size_t i = 0; i < biases.count; i++) {
         const char *text = biases.list[i];
         const char *sign = text + strspn(text, "0123456789");
@@ -145,13 +139,13 @@ static bool set_constraint(struct job *job, json_t *request)
     if (grammar.data && grammar.length == 0)
         return fail(&job->failure, "Write a rule named root.", "the grammar is empty");
     if (grammar.data)
-        set_member(request, "grammar", json_stringn(grammar.data, grammar.length));
+        set_field(request, "grammar", json_stringn(grammar.data, grammar.length));
     if (!text.data)
         return true;
     json_t *schema = parse_json(job, text, options->schema ? "the schema" : options->schema_file,
                                 options->schema ? "Correct it. For a file, use --json-schema-file." : "Correct it.");
     if (schema)
-        set_member(
+        set_field(
             request, "response_format",
             json_pack("{s:s, s:{s:s, s:o}}", "type", "json_schema", "json_schema", "name", "answer", "schema", schema));
     return schema != NULL;
@@ -164,20 +158,20 @@ static bool set_template_variables(struct job *job, json_t *request)
     json_t *variables = parse_json(job, text_of(given), "--chat-template-kwargs", "Correct it.");
     if (!variables)
         return false;
-    set_member(request, "chat_template_kwargs", variables);
+    set_field(request, "chat_template_kwargs", variables);
     if (!json_is_object(variables))
         return fail_usage(&job->failure, "--chat-template-kwargs takes a JSON object");
 
     const char *reasoning = options->reasoning ? options->reasoning : "auto";
     if (strcmp(reasoning, "on") == 0 || strcmp(reasoning, "off") == 0)
-        set_member(variables, "enable_thinking", json_boolean(strcmp(reasoning, "on") == 0));
+        set_field(variables, "enable_thinking", json_boolean(strcmp(reasoning, "on") == 0));
     else if (strcmp(reasoning, "auto") != 0)
         return fail_usage(&job->failure, "--reasoning takes on, off or auto, not \"%s\"", reasoning);
     if (!options->reasoning_effort)
         return true;
     if (!check_text(text_of(options->reasoning_effort), "--reasoning-effort", &job->failure))
         return false;
-    set_member(request, "reasoning_effort", json_string(options->reasoning_effort));
+    set_field(request, "reasoning_effort", json_string(options->reasoning_effort));
     return true;
 }
 
@@ -194,7 +188,7 @@ static bool set_chat(struct job *job, json_t *request)
     struct text system;
     if (!read_either(job, "--system", options->system, options->system_file, &system))
         return false;
-    set_member(request, "messages", json_array());
+    set_field(request, "messages", json_array());
     if (system.data)
         append_message(json_object_get(request, "messages"), "system", system);
     return set_template_variables(job, request);
@@ -205,8 +199,8 @@ json_t *read_request(struct job *job)
     const struct options *options = &job->options;
     json_t *request = pool_json(&job->pool, must_have(json_object()));
     set_numbers(request, options);
-    set_member(request, "ignore_eos", json_boolean(options->ignore_eos));
-    set_member(request, "truncate", json_boolean(options->truncate));
+    set_field(request, "ignore_eos", json_boolean(options->ignore_eos));
+    set_field(request, "truncate", json_boolean(options->truncate));
     const bool read = set_texts(job, request, "stop", "--stop", options->stops) && set_breakers(job, request) &&
                       set_biases(job, request) && set_chat(job, request) && set_constraint(job, request);
     return read ? request : NULL;

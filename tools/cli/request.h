@@ -3,6 +3,7 @@
 #define TENON_TOOLS_CLI_REQUEST_H
 
 #include "cli/job.h"
+#include "common/json.h"
 
 /* All but the prompt. Unless --raw, its "messages" hold the system message, if any. Kept by the pool; NULL on
  * failure. */
@@ -10,7 +11,5 @@ json_t *read_request(struct job *job);
 
 /* `content` is valid UTF-8. Returns the message. */
 json_t *append_message(json_t *messages, const char *role, struct text content);
-
-void set_member(json_t *object, const char *key, json_t *new_value);
 
 #endif

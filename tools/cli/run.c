@@ -41,7 +41,7 @@ static void notice_unread_input(const struct options *options)
 static bool answer_once(struct job *job, json_t *request, struct text prompt)
 {
     if (job->options.raw)
-        set_member(request, "prompt", json_stringn(prompt.data, prompt.length));
+        set_field(request, "prompt", json_stringn(prompt.data, prompt.length));
     else
         append_question(json_object_get(request, "messages"), prompt, job->image_count);
 

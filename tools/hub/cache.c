@@ -1,16 +1,13 @@
 #include "hub/cache.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/folders.h"
 #include "common/output.h"
-#include "common/text.h"
-
-#define DEEPEST_FOLDER 8
 
 const char *cache_snapshot(struct pull *pull, const char *commit)
 {
@@ -26,7 +23,7 @@ const char *cache_model_path(struct pull *pull, const char *commit, const struct
     return choice->gguf ? pool_format(pull->pool, "%s/%s", snapshot, choice->gguf) : snapshot;
 }
 
-static const char *listing_path(struct pull *pull, const char *commit)
+const char *cache_listing_path(struct pull *pull, const char *commit)
 {
     return pool_format(pull->pool, "%s/.tenon/%s.json", pull->folder, commit);
 }
@@ -36,7 +33,7 @@ static const char *reference_path(struct pull *pull)
     return pool_format(pull->pool, "%s/refs/main", pull->folder);
 }
 
-static const char *read_commit(struct pull *pull)
+const char *cache_commit(struct pull *pull)
 {
     FILE *file = fopen(reference_path(pull), "r");
     if (!file)
@@ -45,25 +42,6 @@ static const char *read_commit(struct pull *pull)
     const bool read = fgets(commit, COMMIT_DIGITS + 1, file) != NULL;
     fclose(file);
     return read && is_hexadecimal(commit, COMMIT_DIGITS) ? commit : NULL;
-}
-
-/* Adds the files below `snapshot`/`prefix`, without links whose blob is gone. */
-static void list_present(struct pool *pool, const char *snapshot, const char *prefix, int depth, json_t *files)
-{
-    DIR *folder = opendir(pool_format(pool, "%s/%s", snapshot, prefix));
-    if (!folder)
-        return;
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-        struct stat status;
-        if (entry->d_name[0] == '.' || fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
-            continue;
-        const char *path = pool_format(pool, "%s%s", prefix, entry->d_name);
-        if (S_ISREG(status.st_mode))
-            json_object_set_new(files, path, json_integer(status.st_size));
-        else if (S_ISDIR(status.st_mode) && depth < DEEPEST_FOLDER)
-            list_present(pool, snapshot, pool_format(pool, "%s/", path), depth + 1, files);
-    }
-    closedir(folder);
 }
 
 /* `listing` may be NULL; where it gives a size, the file must have it. */
@@ -93,15 +71,14 @@ static bool has_tokenizer_and_template(struct pull *pull, const char *snapshot, 
 
 const char *cache_find(struct pull *pull, bool *certain)
 {
-    const char *commit = read_commit(pull);
+    const char *commit = cache_commit(pull);
     if (!commit)
         return NULL;
     const char *snapshot = cache_snapshot(pull, commit);
-    json_t *present = pool_json(pull->pool, json_object());
-    list_present(pull->pool, snapshot, "", 0, present);
+    json_t *present = files_below(snapshot, DEEPEST_FOLDER, pull->pool);
 
     struct choice choice;
-    json_t *listing = pool_json(pull->pool, json_load_file(listing_path(pull, commit), 0, NULL));
+    json_t *listing = pool_json(pull->pool, json_load_file(cache_listing_path(pull, commit), 0, NULL));
     if (listing && choose_files(pull, listing, &choice))
         *certain = true;
     else if (choose_files(pull, present, &choice))
@@ -117,7 +94,9 @@ bool cache_make_parents(struct pull *pull, const char *path)
     for (char *slash = strchr(parent + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(parent, 0777) != 0 && errno != EEXIST)
-            return fail(pull->failure, "Set HF_HOME or HF_HUB_CACHE to a folder that you can write to.",
+            return fail(pull->failure,
+                        pull->blob_prefix ? "Set XDG_DATA_HOME to a folder that you can write to."
+                                          : "Set HF_HOME or HF_HUB_CACHE to a folder that you can write to.",
                         "cannot create %s: %s", parent, strerror(errno));
         *slash = '/';
     }
@@ -144,7 +123,7 @@ bool cache_link(struct pull *pull, const char *path, const char *digest)
     return true;
 }
 
-static bool save(struct pull *pull, const char *path, const char *text)
+bool cache_save(struct pull *pull, const char *path, const char *text)
 {
     struct output output;
     if (!cache_make_parents(pull, path) || !output_open(&output, path, pull->pool, pull->failure))
@@ -155,10 +134,10 @@ static bool save(struct pull *pull, const char *path, const char *text)
 bool cache_save_listing(struct pull *pull, const json_t *files)
 {
     const char *text = pool_keep(pull->pool, json_dumps(files, JSON_COMPACT));
-    return save(pull, listing_path(pull, pull->snapshot), text ? text : "{}");
+    return cache_save(pull, cache_listing_path(pull, pull->snapshot), text ? text : "{}");
 }
 
 bool cache_save_commit(struct pull *pull)
 {
-    return save(pull, reference_path(pull), pull->snapshot);
+    return cache_save(pull, reference_path(pull), pull->snapshot);
 }

@@ -8,7 +8,13 @@
 
 #include "hub/choice.h"
 
+#define DEEPEST_FOLDER 8
+
+/* NULL if nothing is cached. */
+const char *cache_commit(struct pull *pull);
+
 const char *cache_snapshot(struct pull *pull, const char *commit);
+const char *cache_listing_path(struct pull *pull, const char *commit);
 
 /* What to hand to the library. */
 const char *cache_model_path(struct pull *pull, const char *commit, const struct choice *choice);
@@ -22,6 +28,9 @@ bool cache_make_parents(struct pull *pull, const char *path);
 
 /* Links `path` in the pull's snapshot to a blob. */
 bool cache_link(struct pull *pull, const char *path, const char *digest);
+
+/* Whole or not at all. */
+bool cache_save(struct pull *pull, const char *path, const char *text);
 
 bool cache_save_listing(struct pull *pull, const json_t *files);
 bool cache_save_commit(struct pull *pull);

@@ -45,13 +45,13 @@ static long shard_count(const char *path, long *number)
     return strtol(suffix + 10, NULL, 10);
 }
 
-static const char *file_name(const char *path)
+const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
-static bool is_projector(const char *name)
+bool is_projector(const char *name)
 {
     return strcasestr(name, "mmproj") != NULL;
 }
@@ -61,8 +61,7 @@ static bool is_draft(const char *name)
     return after_prefix(name, "mtp-") != NULL;
 }
 
-/* Projectors, importance matrices and drafts are GGUF files too. */
-static bool is_model_gguf(const char *path)
+bool is_model_gguf(const char *path)
 {
     const char *name = file_name(path);
     long number = 1;
@@ -71,8 +70,7 @@ static bool is_model_gguf(const char *path)
            !has_suffix(name, "imatrix.gguf") && !is_draft(name);
 }
 
-/* The last word of the name, which by custom is the quantisation: Q4_K_M, UD-Q4_K_XL. */
-static struct text label_of(const char *path)
+struct text label_of(const char *path)
 {
     long number = 0;
     const char *name = file_name(path);

@@ -74,8 +74,10 @@ static bool request_rest(struct download *download, bool *worth_retrying)
 {
     struct pull *pull = download->pull;
     const struct remote_file *file = download->file;
-    const struct request request = {
-        .url = http_file_url(pull, file->path), .offset = download->length, .receive = receive, .user = download};
+    const struct request request = {.url = file->url ? file->url : http_file_url(pull, file->path),
+                                    .offset = download->length,
+                                    .receive = receive,
+                                    .user = download};
     struct response response;
     download->body_begun = false;
     if (!http_send(pull, &request, &response)) {
@@ -155,7 +157,7 @@ static const char *complete_partial(struct download *download)
 
 static const char *blob_path(struct pull *pull, const char *name)
 {
-    return pool_format(pull->pool, "%s/blobs/%s", pull->folder, name);
+    return pool_format(pull->pool, "%s/blobs/%s%s", pull->folder, pull->blob_prefix ? pull->blob_prefix : "", name);
 }
 
 static bool fetch_blob(struct pull *pull, const struct remote_file *file, const char *name)
@@ -173,7 +175,7 @@ static bool fetch_blob(struct pull *pull, const struct remote_file *file, const 
     if (kept && (fsync(download.descriptor) != 0 || rename(download.partial_path, blob_path(pull, digest)) != 0))
         kept = fail_system(pull->failure, "write", download.partial_path);
     close(download.descriptor);
-    return kept && cache_link(pull, file->path, digest);
+    return kept && (file->url || cache_link(pull, file->path, digest));
 }
 
 static bool is_good_copy(struct pull *pull, const struct remote_file *file, const char *local)
@@ -197,7 +199,9 @@ static bool download_locked(struct pull *pull, const struct remote_file *file, c
         return fetch_blob(pull, file, name);
     }
     if (is_good_copy(pull, file, blob_path(pull, name)))
-        return cache_link(pull, file->path, name);
+        return file->url || cache_link(pull, file->path, name);
+    if (file->url)
+        return fetch_blob(pull, file, name);
 
     /* A cache without links keeps its contents in the snapshot. */
     struct stat status;

@@ -123,6 +123,8 @@ static CURLcode perform(struct exchange *exchange, const char *url, char detail[
     struct curl_slist *headers = NULL;
     if (pull->token && strcasecmp(origin_of(pull->pool, url), origin_of(pull->pool, pull->endpoint)) == 0)
         headers = must_have(curl_slist_append(NULL, pool_format(pull->pool, "Authorization: Bearer %s", pull->token)));
+    if (pull->accept)
+        headers = must_have(curl_slist_append(headers, pool_format(pull->pool, "Accept: %s", pull->accept)));
     if (exchange->request->offset > 0)
         curl_easy_setopt(curl, CURLOPT_RANGE, pool_format(pull->pool, "%" PRIu64 "-", exchange->request->offset));
 

@@ -63,7 +63,8 @@ const char *hub_resolve(const char *text, enum hub_mode mode, const struct hub_o
 
     bool certain = false;
     const char *cached = cache_find(&pull, &certain);
-    const char *path = cached && certain && mode == HUB_PREFER_CACHE ? cached : pull_model(&pull);
+    const bool is_settled = mode == HUB_ONLY_CACHE || (cached && certain && mode == HUB_PREFER_CACHE);
+    const char *path = is_settled ? cached : pull_model(&pull);
     curl_easy_cleanup(pull.curl);
 
     /* Once a download has begun, the cached copy is known to be old or damaged. */

@@ -8,6 +8,7 @@
 
 struct remote_file {
     const char *path;
+    const char *url;    /* NULL for the repository's file of that path; any other is a blob that no snapshot links to */
     const char *digest; /* SHA-256, or git's SHA-1; NULL if the server gives neither */
     uint64_t size;
 };

@@ -25,10 +25,12 @@ struct pull {
 
     const char *folder; /* the repository's, in the cache */
     const char *lock_folder;
+    const char *blob_prefix; /* before the digest in a blob's name; or NULL */
 
     const char *endpoint;
-    const char *token; /* or NULL */
-    long patience;     /* seconds of silence that end a request */
+    const char *token;  /* or NULL */
+    const char *accept; /* the media type to ask for, or NULL */
+    long patience;      /* seconds of silence that end a request */
     bool offline;
 
     CURL *curl;
@@ -40,6 +42,9 @@ bool pull_read_name(struct pull *pull, const char *text);
 
 /* Reads the cache's place, the endpoint and the token from the environment. */
 bool pull_read_settings(struct pull *pull);
+
+const char *pull_cache_root(struct pool *pool);
+long pull_patience(void);
 
 void pull_notice(struct pull *pull, const char *format, ...) PRINTF_LIKE(2, 3);
 

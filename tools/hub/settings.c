@@ -1,12 +1,10 @@
 /* The environment, read as huggingface_hub reads it. */
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
-#include "common/text.h"
+#include "common/folders.h"
 #include "hub/pull.h"
 
 #define DEFAULT_ENDPOINT "https://huggingface.co"
@@ -18,14 +16,6 @@
 static const char *either_setting(const char *name, const char *older_name)
 {
     return setting(name) ? setting(name) : setting(older_name);
-}
-
-static const char *user_home(void)
-{
-    if (setting("HOME"))
-        return setting("HOME");
-    const struct passwd *user = getpwuid(getuid());
-    return user ? user->pw_dir : "";
 }
 
 static const char *expand_home(struct pool *pool, const char *path)
@@ -41,12 +31,15 @@ static const char *hub_home(struct pool *pool)
     return pool_format(pool, "%s/huggingface", expand_home(pool, caches));
 }
 
+const char *pull_cache_root(struct pool *pool)
+{
+    const char *root = expand_home(pool, either_setting("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"));
+    return root ? root : pool_format(pool, "%s/hub", hub_home(pool));
+}
+
 static void find_cache(struct pull *pull)
 {
-    const char *root = expand_home(pull->pool, either_setting("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"));
-    if (!root)
-        root = pool_format(pull->pool, "%s/hub", hub_home(pull->pool));
-
+    const char *root = pull_cache_root(pull->pool);
     const int owner_length = (int)strcspn(pull->repository, "/");
     const char *name = pool_format(pull->pool, "models--%.*s--%s", owner_length, pull->repository,
                                    pull->repository + owner_length + 1);
@@ -109,11 +102,16 @@ static bool is_switched_on(const char *name)
     return false;
 }
 
-bool pull_read_settings(struct pull *pull)
+long pull_patience(void)
 {
     const char *timeout = setting("HF_HUB_DOWNLOAD_TIMEOUT");
     const long seconds = timeout ? strtol(timeout, NULL, 10) : 0;
-    pull->patience = seconds <= 0 ? DEFAULT_PATIENCE : seconds > MOST_PATIENCE ? MOST_PATIENCE : seconds;
+    return seconds <= 0 ? DEFAULT_PATIENCE : seconds > MOST_PATIENCE ? MOST_PATIENCE : seconds;
+}
+
+bool pull_read_settings(struct pull *pull)
+{
+    pull->patience = pull_patience();
     pull->offline = is_switched_on("HF_HUB_OFFLINE");
     find_cache(pull);
     return find_endpoint(pull) && find_token(pull);

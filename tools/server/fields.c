@@ -1,0 +1,156 @@
+#include "server/fields.h"
+
+#include <string.h>
+
+static unsigned shape_of(const json_t *value)
+{
+    static const unsigned shapes[] = {
+        [JSON_OBJECT] = OBJECT, [JSON_ARRAY] = ARRAY,  [JSON_STRING] = STRING, [JSON_INTEGER] = INTEGER,
+        [JSON_REAL] = REAL,     [JSON_TRUE] = BOOLEAN, [JSON_FALSE] = BOOLEAN, [JSON_NULL] = 0};
+    return value ? shapes[json_typeof(value)] : 0;
+}
+
+static const char *describe_shapes(unsigned shapes, struct pool *pool)
+{
+    static const char *const names[] = {"a string",      "a whole number", "a number",
+                                        "true or false", "an array",       "an object"};
+    const char *text = NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (shapes >> i & 1)
+            text = text ? pool_format(pool, "%s or %s", text, names[i]) : names[i];
+    }
+    return pool_format(pool, "must be %s", text ? text : "absent");
+}
+
+json_t *field(struct exchange *exchange, const json_t *object, const char *name, unsigned shapes)
+{
+    json_t *value = json_object_get(object, name);
+    if (shape_of(value) & shapes)
+        return value;
+    if (shape_of(value))
+        refuse_field(exchange, name, describe_shapes(shapes, &exchange->pool));
+    return NULL;
+}
+
+json_t *required_field(struct exchange *exchange, const json_t *object, const char *name, unsigned shapes)
+{
+    json_t *value = field(exchange, object, name, shapes);
+    if (!value)
+        refuse_field(exchange, name, "is missing");
+    return value;
+}
+
+json_t *objects_field(struct exchange *exchange, const json_t *object, const char *name)
+{
+    json_t *array = field(exchange, object, name, ARRAY);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (!json_is_object(json_array_get(array, i))) {
+            refuse_field(exchange, pool_format(&exchange->pool, "%s[%zu]", name, i), "must be an object");
+            return NULL;
+        }
+    }
+    return array;
+}
+
+bool flag_field(struct exchange *exchange, const json_t *object, const char *name, bool otherwise)
+{
+    const json_t *value = field(exchange, object, name, BOOLEAN);
+    return value ? json_is_true(value) : otherwise;
+}
+
+json_int_t count_field(struct exchange *exchange, const json_t *object, const char *name, json_int_t least,
+                       json_int_t most, json_int_t otherwise)
+{
+    const json_t *value = field(exchange, object, name, INTEGER);
+    if (!value)
+        return otherwise;
+    if (json_integer_value(value) >= least && json_integer_value(value) <= most)
+        return json_integer_value(value);
+    refuse_field(exchange, name, pool_format(&exchange->pool, "must be from %lld to %lld", least, most));
+    return otherwise;
+}
+
+void copy_field(struct exchange *exchange, const json_t *from, const char *name, unsigned shapes, json_t *to,
+                const char *new_name)
+{
+    json_t *value = field(exchange, from, name, shapes);
+    if (value)
+        set_field(to, new_name, json_incref(value));
+}
+
+void copy_max_tokens(struct exchange *exchange, const json_t *from, const char *name, json_t *request)
+{
+    const json_t *count = field(exchange, from, name, INTEGER);
+    if (json_integer_value(count) < 0)
+        json_object_del(request, "max_tokens");
+    else if (count)
+        set_field(request, "max_tokens",
+                  json_integer(json_integer_value(count) < INT32_MAX ? json_integer_value(count) : INT32_MAX));
+}
+
+void refuse_unless_neutral(struct exchange *exchange, const json_t *object, const char *name, double neutral)
+{
+    const json_t *value = json_object_get(object, name);
+    const bool has_content = json_string_length(value) + json_array_size(value) + json_object_size(value) > 0;
+    if (has_content || json_is_true(value) || (json_is_number(value) && json_number_value(value) != neutral))
+        refuse(exchange, 400, "Leave it out.", "the field \"%s\" is not supported", name);
+}
+
+void copy_settings(struct exchange *exchange, const json_t *from, json_t *request)
+{
+    static const char *const names[] = {"temperature",
+                                        "top_k",
+                                        "top_p",
+                                        "min_p",
+                                        "typical_p",
+                                        "seed",
+                                        "logit_bias",
+                                        "repeat_penalty",
+                                        "repeat_last_n",
+                                        "presence_penalty",
+                                        "frequency_penalty",
+                                        "dry_multiplier",
+                                        "dry_base",
+                                        "dry_allowed_length",
+                                        "dry_penalty_last_n",
+                                        "dry_sequence_breakers",
+                                        "stop",
+                                        "ignore_eos",
+                                        "cache_prompt"};
+    static const struct {
+        const char *name;
+        double neutral;
+    } lacking[] = {{"mirostat", 0},     {"tfs_z", 1},      {"xtc_probability", 0}, {"dynatemp_range", 0},
+                   {"top_n_sigma", -1}, {"min_tokens", 0}, {"grammar_lazy", 0},    {"lora", 0}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        copy_field(exchange, from, names[i], ANY_SHAPE, request, names[i]);
+    for (size_t i = 0; i < COUNT_OF(lacking); i++)
+        refuse_unless_neutral(exchange, from, lacking[i].name, lacking[i].neutral);
+    copy_field(exchange, from, "repetition_penalty", INTEGER | REAL, request, "repeat_penalty");
+    if (text_in(field(exchange, from, "grammar", STRING)).length > 0)
+        copy_field(exchange, from, "grammar", STRING, request, "grammar");
+    json_t *schema = field(exchange, from, "json_schema", OBJECT);
+    if (schema)
+        set_schema(request, schema);
+}
+
+void set_schema(json_t *request, json_t *schema)
+{
+    set_field(request, "response_format",
+              pack("{s:s, s:{s:O?}}", "type", "json_schema", "json_schema", "schema", schema));
+}
+
+void set_thinking(json_t *request, bool thinks)
+{
+    if (!json_is_object(json_object_get(request, "chat_template_kwargs")))
+        set_field(request, "chat_template_kwargs", pack("{}"));
+    set_field(json_object_get(request, "chat_template_kwargs"), "enable_thinking", json_boolean(thinks));
+}
+
+void set_effort(json_t *request, json_t *effort)
+{
+    if (strcmp(text_in(effort).data, "none") == 0)
+        set_thinking(request, false);
+    else if (effort)
+        set_field(request, "reasoning_effort", json_incref(effort));
+}
