@@ -21,7 +21,7 @@ CHAT = "/v1/chat/completions"
 
 def question(number):
     messages = [{"role": "user", "content": f"{number} tests the fit of the tenon " * 8}]
-    return {"messages": messages, "seed": number, "temperature": 1, "max_tokens": 12}
+    return {"messages": messages, "seed": number, "temperature": 1, "max_tokens": 12, "ignore_eos": True}
 
 
 def answer(server, number):
