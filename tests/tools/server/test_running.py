@@ -90,7 +90,11 @@ def test_num_ctx_reloads_nothing():
     with Server(folder) as server:
         workers = server.workers()
         for length, status in ((100, 400), (9000, 200), (100, 400)):
-            request = {"prompt": "x" * 150, "stream": False, "options": {"num_ctx": length, "num_predict": 1}}
+            request = {
+                "prompt": "x" * (8500 if status == 200 else 150),
+                "stream": False,
+                "options": {"num_ctx": length, "num_predict": 1},
+            }
             server.ask("/api/generate", request, status)
         assert server.workers() == workers
 

@@ -20,37 +20,32 @@ struct relay {
     double first_event;
 };
 
-/* The weights stay. The replies under way keep the old context alive until they end. */
-static bool lengthen_context(struct question *question, uint32_t length)
+/* The weights stay, and the replies under way keep the old context alive. If no longer one fits, the old one serves:
+ * clients send large wishes with short prompts, and a prompt that is too long is still refused with both counts. */
+static void lengthen_context(struct job *job, uint32_t length)
 {
-    struct job *job = question->worker->job;
     tenon_context_options options = reply_context_options(job);
     options.length = length;
     tenon_context *longer = NULL;
-    if (tenon_context_length(job->context) >= length)
-        return true;
-    if (!passes(question, tenon_context_create(job->model, &options, &longer, &question->error)))
-        return false;
+    if (tenon_context_length(job->context) >= length ||
+        tenon_context_create(job->model, &options, &longer, NULL) != TENON_OK)
+        return;
     tenon_context_free(job->context);
     job->context = longer;
-    return true;
 }
 
 /* Beyond the trained length, or the server's -c, a wish is cut to that. */
-static bool meet_context_wish(struct question *question, json_t *request)
+static void meet_context_wish(struct worker *worker, json_int_t wish, json_t *request)
 {
-    struct worker *worker = question->worker;
-    const json_int_t wish = integer_field(question->message, "context_length");
     if (wish <= 0)
-        return true;
+        return;
     const json_int_t fixed = worker->job->options.context.value;
     const json_int_t most = fixed > 0 ? fixed : tenon_model_trained_length(worker->job->model);
     const uint32_t length = (uint32_t)MIN(wish, most > 0 ? most : INT32_MAX);
     set_field(request, "context_length", json_integer(length));
     pthread_rwlock_wrlock(&worker->context_lock);
-    const bool is_met = lengthen_context(question, length);
+    lengthen_context(worker->job, length);
     pthread_rwlock_unlock(&worker->context_lock);
-    return is_met;
 }
 
 /* Ollama's "context": the ids of the conversation so far, which the new turn's follow. */
@@ -97,9 +92,10 @@ static bool start(struct relay *relay)
     if (tenon_model_logit_count(worker->job->model) == 0)
         return send_error(&question->channel, TENON_ERR_UNSUPPORTED, "this model only makes embeddings",
                           "Ask it for those, or name another model.");
+    meet_context_wish(worker, integer_field(question->message, "context_length"), request);
     struct pictures pictures = {0};
-    bool is_started = meet_context_wish(question, request) && follow_history(relay, request) &&
-                      prepare_echo(relay, request) && decode_pictures(question, &pictures);
+    bool is_started =
+        follow_history(relay, request) && prepare_echo(relay, request) && decode_pictures(question, &pictures);
     if (is_started) {
         const struct text text = request_text(question, request);
         pthread_rwlock_rdlock(&worker->context_lock);
