@@ -1,5 +1,6 @@
 """Runs `tenon serve` on a free port of loopback, and makes a model whose replies are scripted."""
 
+import contextlib
 import http.client
 import json
 import re
@@ -117,5 +118,9 @@ class Server:
         return {model["name"]: model for model in self.ask("/tenon/loaded")["models"]}
 
     def workers(self):
-        tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
-        return [int(word) for task in tasks for word in (task / "children").read_text().split()]
+        found = []
+        for path in Path("/proc").glob("[0-9]*/status"):
+            with contextlib.suppress(OSError):  # it has ended meanwhile
+                if f"\nPPid:\t{self.process.pid}\n" in path.read_text(errors="replace"):
+                    found.append(int(path.parent.name))
+        return found

@@ -37,7 +37,7 @@ def test_guards():
 def test_limits_and_names_that_are_paths():
     Path("models").mkdir()
     shutil.copy(QWEN3, "outside.gguf")
-    with Server("--models-dir", "models", "--timeout", 1) as server:
+    with Server("--models-dir", "models", "--timeout", 3) as server:
         assert "deep" in server.refusal(CHAT, b"[" * 300)
         assert "not JSON" in server.refusal(CHAT, b"{")
         server.refusal(CHAT, b"", 413, headers={"Content-Length": str(2**26 + 1)})
