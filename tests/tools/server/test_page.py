@@ -13,7 +13,8 @@ from serving import ANSWER, Server, scripted_model, wait_until
 
 class Browser:
     def __init__(self, url):
-        flags = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-background-networking --no-proxy-server"
+        flags = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage"
+        flags += " --disable-background-networking --no-proxy-server"
         command = f"exec chromium {flags} --user-data-dir=profile --remote-debugging-pipe 3<&0 4>&1 >/dev/null 2>&1"
         self.process = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.session = {}
