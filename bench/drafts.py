@@ -24,6 +24,7 @@ CODE = """def total_price(items, tax):
 """
 REWRITE = [f"Rename the variable price to amount in this code, and print all of it.\n\n```python\n{CODE}```"]
 INVENT = ["Write a story about a lighthouse keeper.", "--temp", "1", "--seed", "1", "--ignore-eos"]
+BABBLE = [*INVENT, "--temp", "5", "--top-k", "0", "--top-p", "1", "--min-p", "0"]  # which no draft can guess
 REPEAT = ["a", "--raw", "--logit-bias", "1000+100"]  # one token over and over, so that every guess is right
 
 
@@ -76,7 +77,9 @@ def main() -> None:
         Trial("A story, with the model as its own draft, which cannot pay", INVENT, ["--draft", arguments.model]),
         Trial("Checking 4 tokens costs", REPEAT, [*lookup, "--draft-tokens", "3"], tokens_per_step=4),
     ]
+    trials.append(Trial("Random words, with lookup", BABBLE, lookup))
     if arguments.draft:
+        trials.append(Trial("Random words, with the smaller model", BABBLE, ["--draft", arguments.draft]))
         trials.append(Trial("Rewriting code, with the smaller model", REWRITE, ["--draft", arguments.draft]))
         trials.append(Trial("A story, with the smaller model", INVENT, ["--draft", arguments.draft]))
     run = [arguments.tenon, "run", arguments.model, "--temp", "0", "-n", arguments.n]
