@@ -181,11 +181,11 @@ void job_free(struct job *job)
 {
     keep_pictures(job, 0);
     free(job->images);
-    free(job->last_notice);
     tenon_context_free(job->context);
     tenon_model_free(job->model);
     tenon_vocab_free(job->vocab);
     tenon_runtime_free(job->runtime);
+    free(job->last_notice); /* freeing those may bring one more */
     failure_clear(&job->failure);
     pool_free(&job->pool);
 }
