@@ -50,13 +50,21 @@ tenon_runtime *open_runtime(const char *folder)
     return runtime;
 }
 
+tenon_status try_cpu_model(const char *path, tenon_model_options options, tenon_model **model, tenon_error **error)
+{
+    options.size = sizeof options;
+    options.device = "cpu";
+    options.threads = options.threads > 0 ? options.threads : 1;
+    tenon_runtime *runtime = open_runtime(NULL);
+    const tenon_status status = tenon_model_open(runtime, path, &options, model, error);
+    tenon_runtime_free(runtime);
+    return status;
+}
+
 tenon_model *open_model(const char *path)
 {
-    tenon_runtime *runtime = open_runtime(NULL);
-    const tenon_model_options options = {.size = sizeof options, .device = "cpu", .threads = 2};
     tenon_model *model = NULL;
-    ASSERT_OK(tenon_model_open(runtime, path, &options, &model, &error));
-    tenon_runtime_free(runtime);
+    ASSERT_OK(try_cpu_model(path, (tenon_model_options){.threads = 2}, &model, &error));
     return model;
 }
 

@@ -31,6 +31,9 @@ tenon_runtime *open_runtime(const char *folder);
 /* Every notice so far, a line each. */
 const char *notices(void);
 
+/* With one thread unless the options say otherwise. */
+tenon_status try_cpu_model(const char *path, tenon_model_options options, tenon_model **model, tenon_error **error);
+
 /* On the CPU. */
 tenon_model *open_model(const char *path);
 tenon_context *open_context(tenon_model *model, tenon_context_options options);

@@ -130,7 +130,7 @@ Test(draft_logits, of_the_extra_prediction_layer)
     const struct reference expected = read_expected(&pairing, text.width);
     for (uint32_t position = 1; position < text.count; position += 13) {
         tenon_model *model = NULL;
-        ASSERT_OK(try_drafted_model(pairing.model, pairing.options, &model, &error));
+        ASSERT_OK(try_cpu_model(pairing.model, pairing.options, &model, &error));
         narrow_the_drafts_attention(model, position);
         tenon_context *context = open_context(model, (tenon_context_options){.kv_type = "f32", .length = 128});
         catch_up(context, &pairing, text.ids, position);

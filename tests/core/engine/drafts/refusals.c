@@ -4,7 +4,7 @@
 static void assert_refuses(const char *model_path, tenon_model_options options, tenon_status code, const char *words)
 {
     tenon_model *model = NULL;
-    ASSERT_FAILS(try_drafted_model(model_file(model_path), options, &model, &error), code, words);
+    ASSERT_FAILS(try_cpu_model(model_file(model_path), options, &model, &error), code, words);
     cr_assert_null(model);
 }
 

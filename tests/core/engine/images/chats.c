@@ -187,6 +187,6 @@ Test(image_refusals, the_projector_of_another_family)
 {
     const tenon_model_options options = {.projector = case_file("qwen35-vision", "mmproj.gguf")};
     tenon_model *model = NULL;
-    ASSERT_FAILS(try_seeing_model(case_file("gemma4-vision", "model.gguf"), options, &model, &error),
+    ASSERT_FAILS(try_cpu_model(case_file("gemma4-vision", "model.gguf"), options, &model, &error),
                  TENON_ERR_UNSUPPORTED, "qwen3vl_merger");
 }

@@ -15,17 +15,6 @@ const char *case_file(const char *name, const char *file)
     return source_file(format_text("tests/models/%s/%s", name, file));
 }
 
-tenon_status try_seeing_model(const char *path, tenon_model_options options, tenon_model **model, tenon_error **error)
-{
-    options.size = sizeof options;
-    options.device = "cpu";
-    options.threads = 1;
-    tenon_runtime *runtime = open_runtime(NULL);
-    const tenon_status status = tenon_model_open(runtime, path, &options, model, error);
-    tenon_runtime_free(runtime);
-    return status;
-}
-
 tenon_model *open_seeing_model(const char *name, enum packaging packaging, tenon_model_options options)
 {
     static const char *const files[PACKAGING_COUNT] = {"model.gguf", "model-ollama.gguf", "hf"};
@@ -34,7 +23,7 @@ tenon_model *open_seeing_model(const char *name, enum packaging packaging, tenon
     if (packaging != IN_FOLDER) /* only the folder knows its processor's limit */
         options.image_tokens = strstr(name, "gemma") ? 70 : 90;
     tenon_model *model = NULL;
-    ASSERT_OK(try_seeing_model(case_file(name, files[packaging]), options, &model, &error));
+    ASSERT_OK(try_cpu_model(case_file(name, files[packaging]), options, &model, &error));
     return model;
 }
 

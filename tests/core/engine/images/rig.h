@@ -13,7 +13,6 @@ enum packaging { WITH_MMPROJ, IN_OLLAMA_FILE, IN_FOLDER, PACKAGING_COUNT };
 const char *case_file(const char *name, const char *file);
 
 /* On the CPU. */
-tenon_status try_seeing_model(const char *path, tenon_model_options options, tenon_model **model, tenon_error **error);
 tenon_model *open_seeing_model(const char *name, enum packaging packaging, tenon_model_options options);
 
 /* As picture() in tests/models/generate/images.py, with `brighter` added to its last byte. */
