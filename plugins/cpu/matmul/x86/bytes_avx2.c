@@ -15,7 +15,8 @@ struct unpacked {
 struct tile {
     const struct format *format;
     const unsigned char *packed;
-    const struct unpacked *unpacked; /* read if there are several vectors */
+    bool is_unpacked;
+    const struct unpacked *unpacked;
     size_t vectors;
     const void *x; /* their chunks */
     struct panel_sums *sums;
@@ -74,7 +75,7 @@ SPECIALISED void multiply_run(const struct tile *tile, size_t slice, size_t firs
         UNROLLED
         for (size_t half = 0; half < HALVES; half++)
             codes[half] =
-                tile->vectors == 1 ? read_codes(format, lines, step, half) : tile->unpacked->codes[slice][step][half];
+                tile->is_unpacked ? tile->unpacked->codes[slice][step][half] : read_codes(format, lines, step, half);
         UNROLLED
         for (size_t vector = 0; vector < tile->vectors; vector++) {
             const __m256i x = broadcast_word(values_of(tile, vector) + slice * SLICE_COLUMNS + step * STEP_COLUMNS);
@@ -103,8 +104,8 @@ SPECIALISED __m256i read_factors(const struct format *format, const unsigned cha
 SPECIALISED void multiply_slice(const struct tile *tile, size_t slice, sums32 totals[][HALVES])
 {
     const struct format *format = tile->format;
-    prefetch_for_slice(format, tile->packed, slice, tile->vectors);
-    if (tile->vectors > 1)
+    prefetch_for_slice(format, tile->packed, slice, tile->is_unpacked ? tile->vectors : 1);
+    if (tile->is_unpacked)
         prefetch_next_tile(tile->x, tile->vectors * form_bytes[format->family], slice);
     UNROLLED
     for (size_t step = 0; step < SLICE_STEPS; step += run_steps(format)) {
@@ -242,11 +243,22 @@ SPECIALISED void unpack(const struct format *format, const unsigned char *packed
     }
 }
 
+/* Up to a tile of vectors, straight from the packed bits. */
+SPECIALISED void multiply_packed(struct tile tile, size_t vectors, size_t slices)
+{
+    UNROLLED
+    for (tile.vectors = 1; tile.vectors <= TILE_VECTORS; tile.vectors++) {
+        if (tile.vectors == vectors)
+            multiply_tile(&tile, slices);
+    }
+}
+
+/* A single tile does not unpack first, since memory would stand idle meanwhile. */
 SPECIALISED void multiply(enum layout layout, const struct panel *panel, const struct batch *batch,
                           struct panel_sums *sums)
 {
     const struct format *format = &formats[layout];
-    const uint32_t tiled = batch->count / TILE_VECTORS * TILE_VECTORS;
+    const uint32_t tiled = batch->count > TILE_VECTORS ? batch->count / TILE_VECTORS * TILE_VECTORS : 0;
     for (uint32_t chunk = 0; chunk < panel_chunks(panel); chunk++) {
         const unsigned char *packed = panel->data + chunk * chunk_bytes(format);
         const size_t slices = chunk_columns(panel, chunk) / SLICE_COLUMNS;
@@ -254,14 +266,11 @@ SPECIALISED void multiply(enum layout layout, const struct panel *panel, const s
         if (tiled > 0)
             unpack(format, packed, slices, &unpacked);
         for (uint32_t member = 0; member < tiled; member += TILE_VECTORS) {
-            const struct tile tile = {format,       packed, &unpacked, TILE_VECTORS, batch_chunk(batch, member, chunk),
-                                      &sums[member]};
-            multiply_tile(&tile, slices);
+            const void *x = batch_chunk(batch, member, chunk);
+            multiply_tile(&(struct tile){format, packed, true, &unpacked, TILE_VECTORS, x, &sums[member]}, slices);
         }
-        for (uint32_t member = tiled; member < batch->count; member++) {
-            const struct tile tile = {format, packed, NULL, 1, batch_chunk(batch, member, chunk), &sums[member]};
-            multiply_tile(&tile, slices);
-        }
+        const struct tile rest = {format, packed, .x = batch_chunk(batch, tiled, chunk), .sums = &sums[tiled]};
+        multiply_packed(rest, batch->count - tiled, slices);
     }
 }
 
