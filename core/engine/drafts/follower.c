@@ -2,6 +2,7 @@
 
 #include "engine/context.h"
 #include "engine/drafts/best_token.h"
+#include "sdk/os/thread.h"
 
 tenon_status follower_create(struct follower *follower, tenon_context *context, tenon_fault *fault)
 {
@@ -40,6 +41,21 @@ static tenon_status run_all(struct follower *follower, tenon_context *context, u
 {
     for (bool finished = false; !finished;)
         TENON_TRY(context_step_batch(context, &follower->batch, follower->runs, count, &finished, fault));
+    return TENON_OK;
+}
+
+tenon_status follower_time_step(struct follower *follower, tenon_context *context, uint32_t sequence, double *seconds,
+                                tenon_fault *fault)
+{
+    const int32_t token = 0;
+    struct sequence *own = &follower->sequences.list[sequence];
+    sequence_truncate(&follower->sequences, own, 0);
+    follower->runs[0] = (tenon_run){
+        .sequence = sequence, .tokens = &token, .token_count = 1, .logit_rows = 1, .logits = follower->logits};
+    const uint64_t start = tenon_nanoseconds();
+    TENON_TRY(run_all(follower, context, 1, fault));
+    *seconds = 1e-9 * (double)(tenon_nanoseconds() - start);
+    sequence_truncate(&follower->sequences, own, 0);
     return TENON_OK;
 }
 

@@ -23,6 +23,10 @@ struct follower {
 tenon_status follower_create(struct follower *follower, tenon_context *context, tenon_fault *fault);
 void follower_free(struct follower *follower);
 
+/* Runs one token through the draft, which forgets what it had of that sequence. */
+tenon_status follower_time_step(struct follower *follower, tenon_context *context, uint32_t sequence, double *seconds,
+                                tenon_fault *fault);
+
 /* These need the context's locks. The first leaves at most a few tokens of the job's sequence for the second. */
 tenon_status follower_catch_up(struct follower *follower, tenon_context *context, const struct job *job,
                                tenon_fault *fault);

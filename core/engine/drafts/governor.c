@@ -23,6 +23,9 @@
 /* Times are noisy, so a guess has to promise this much more than none. */
 #define LEAST_GAIN 1.03
 
+/* What can be hoped of a draft's first guess. */
+#define BEST_CHANCE 0.85
+
 /* A lookup is as trustworthy as its match is long, and each right guess lengthens that. A draft's first guess is its
  * best. */
 static uint32_t bucket_of(const struct guesses *guesses, uint32_t place)
@@ -75,6 +78,19 @@ static double speed_of(const struct governor *governor, const struct outlook *ou
     return outlook->tokens / (step_cost(governor, outlook->rows) + outlook->depth * governor->guess_seconds);
 }
 
+bool governor_finds_draft_too_slow(const struct governor *governor)
+{
+    const struct outlook plain = {.rows = 1, .tokens = 1};
+    const struct outlook at_best = {.rows = 2, .tokens = 1 + BEST_CHANCE, .depth = 1};
+    return step_cost(governor, 1) > 0 && governor->guess_seconds > step_cost(governor, 1) / 2 &&
+           speed_of(governor, &at_best) < LEAST_GAIN * speed_of(governor, &plain);
+}
+
+void governor_time_draft(struct governor *governor, double seconds)
+{
+    governor->guess_seconds += (governor->guess_seconds > 0 ? OWN_RATE : 1) * (seconds - governor->guess_seconds);
+}
+
 uint32_t governor_choose(const struct governor *governor, const struct guesses *guesses, uint32_t most,
                          struct outlook *outlook)
 {
@@ -124,10 +140,8 @@ void governor_learn(struct governor *governor, const struct round_times *times, 
         time_step(governor, times->rows, times->step_seconds);
     else if (times->step_seconds > 0)
         time_step(governor, TIMED_ROWS, times->step_seconds * TIMED_ROWS / times->rows);
-    if (times->depth > 0) {
-        const double each = times->guess_seconds / times->depth;
-        governor->guess_seconds += (governor->guess_seconds > 0 ? OWN_RATE : 1) * (each - governor->guess_seconds);
-    }
+    if (times->depth > 0)
+        governor_time_draft(governor, times->guess_seconds / times->depth);
 
     const double plain = step_cost(governor, times->writers);
     const double spent = step_cost(governor, times->rows) - plain + times->guess_seconds + times->catching_up_seconds;

@@ -25,6 +25,11 @@ struct outlook {
 uint32_t governor_choose(const struct governor *governor, const struct guesses *guesses, uint32_t most,
                          struct outlook *outlook);
 
+/* Whether the draft's steps take so long that good guesses would not pay. */
+bool governor_finds_draft_too_slow(const struct governor *governor);
+
+void governor_time_draft(struct governor *governor, double seconds);
+
 struct round_times {
     uint32_t writers;
     uint32_t rows;

@@ -6,6 +6,17 @@
 #include "sdk/os/memory.h"
 #include "sdk/os/thread.h"
 
+/* The first step only brings the follower's memory in, which would otherwise hold up a reply. */
+static tenon_status start_follower(struct speculator *speculator, tenon_context *context, tenon_fault *fault)
+{
+    TENON_TRY(follower_create(&speculator->follower, context, fault));
+    double seconds = 0;
+    for (int step = 0; step < 2 && !speculator->draft.is_fixed; step++)
+        TENON_TRY(follower_time_step(&speculator->follower, context, 0, &seconds, fault));
+    governor_time_draft(&speculator->governor, seconds);
+    return TENON_OK;
+}
+
 tenon_status speculator_create(struct speculator *speculator, tenon_context *context, tenon_fault *fault)
 {
     speculator->draft = context->model->draft;
@@ -16,8 +27,7 @@ tenon_status speculator_create(struct speculator *speculator, tenon_context *con
         return tenon_fail_memory(fault, "the draft");
     if (speculator->draft.guesser == GUESSER_HEAD)
         return head_create(&speculator->head, context, fault);
-    return speculator->draft.guesser == GUESSER_FOLLOWER ? follower_create(&speculator->follower, context, fault)
-                                                         : TENON_OK;
+    return speculator->draft.guesser == GUESSER_FOLLOWER ? start_follower(speculator, context, fault) : TENON_OK;
 }
 
 void speculator_free(struct speculator *speculator)
@@ -77,6 +87,16 @@ static tenon_status run_draft(struct speculator *speculator, tenon_context *cont
     return TENON_OK;
 }
 
+/* A follower that is too slow is not made to read the text. It is only timed now and then, in case that was wrong. */
+static void time_follower_again(struct speculator *speculator, tenon_context *context, struct job *job)
+{
+    if (speculator->governor.credit < speculator->governor.guess_seconds)
+        return;
+    job->failure.code = follower_time_step(&speculator->follower, context, job->generation.totals.sequence,
+                                           &speculator->times.guess_seconds, &job->failure);
+    governor_time_draft(&speculator->governor, speculator->times.guess_seconds);
+}
+
 void speculator_guess(struct speculator *speculator, tenon_context *context, struct job *const *writers,
                       uint32_t writer_count, uint32_t room)
 {
@@ -84,6 +104,11 @@ void speculator_guess(struct speculator *speculator, tenon_context *context, str
     const uint32_t most_guessers = is_lookup ? writer_count : context->plan.passes[PASS_DRAFT].capacity.step_outputs;
     struct outlook outlook = {.rows = writer_count, .tokens = writer_count};
     speculator->times = (struct round_times){.writers = writer_count, .rows = writer_count};
+    if (speculator->draft.guesser == GUESSER_FOLLOWER && !speculator->draft.is_fixed && writer_count > 0 &&
+        governor_finds_draft_too_slow(&speculator->governor)) {
+        time_follower_again(speculator, context, writers[0]);
+        return;
+    }
     uint32_t count = 0;
     for (uint32_t w = 0; w < writer_count && count < most_guessers; w++) {
         const uint32_t fair_share = (uint32_t)tenon_divide_up(room, writer_count - w);

@@ -81,6 +81,18 @@ Test(governor, loses_little_to_a_draft_that_does_not_pay)
     }
 }
 
+Test(governor, knows_a_draft_that_is_as_slow_as_its_model)
+{
+    struct governor governor = {0};
+    governor_time_draft(&governor, 0.9);
+    cr_assert_not(governor_finds_draft_too_slow(&governor), "before the model is timed");
+    governor_learn(&governor, &(struct round_times){.writers = 1, .rows = 1, .step_seconds = 1}, 0);
+    cr_assert(governor_finds_draft_too_slow(&governor));
+    governor_time_draft(&governor, 0.1);
+    governor_time_draft(&governor, 0.1);
+    cr_assert_not(governor_finds_draft_too_slow(&governor), "once the first time has proved wrong");
+}
+
 /* The best fixed count, which is 7, gives 2.78 here. */
 Test(governor, finds_the_gain_again_after_a_bad_stretch)
 {
