@@ -260,5 +260,20 @@ static tenon_status finish(void *state, uint32_t is_whole, tenon_fault *fault)
     return take(own, "", 0, fault);
 }
 
-const tenon_parser parser = {
-    .size = sizeof parser, .start = start, .release = release, .constrain = constrain, .take = take, .finish = finish};
+/* With tools, the model chooses what its next message is. */
+static const char *reasoning_end(const void *state)
+{
+    const struct harmony *own = state;
+    if (own->place != IN_REASONING)
+        return NULL;
+    return own->stream.parsing->calls == TENON_CALLS_NONE ? END START "assistant" CHANNEL "final" MESSAGE
+                                                          : END START "assistant";
+}
+
+const tenon_parser parser = {.size = sizeof parser,
+                             .start = start,
+                             .release = release,
+                             .constrain = constrain,
+                             .take = take,
+                             .finish = finish,
+                             .reasoning_end = reasoning_end};

@@ -52,6 +52,8 @@ tenon_status generation_start(struct generation *generation, tenon_context *cont
     TENON_TRY(sampler_create(&setup, &generation->sampler, fault));
     const struct answer_options options = {.logit_count = generation->logit_count,
                                            .ignore_stops = generation->settings.ignores_stops,
+                                           .has_budget = generation->settings.reasoning_budget != UINT32_MAX,
+                                           .reasoning_budget = generation->settings.reasoning_budget,
                                            .receive = receive_piece,
                                            .receiver = generation};
     TENON_TRY(answer_create(vocab->chat, request, prompt, &options, &generation->answer, fault));
@@ -132,6 +134,7 @@ static tenon_status generate(struct generation *generation, const float *logits,
     if (generation->settings.scores_reply)
         TENON_TRY(report_token(generation, TENON_EVENT_TOKEN, generation->latest_token, logits, fault));
     TENON_TRY(answer_take(generation->answer, generation->latest_token, fault));
+    generation->totals.reasoning_tokens = answer_reasoning_tokens(generation->answer);
     generation->finish = answer_finish(generation->answer);
     return TENON_OK;
 }

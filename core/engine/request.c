@@ -9,9 +9,9 @@
 
 #define REQUEST_REMEDY "correct the request"
 
-static const char *const reply_fields[] = {"max_tokens",   "max_completion_tokens", "ignore_eos",
-                                           "logprobs",     "prompt_logprobs",       "top_logprobs",
-                                           "cache_prompt", "context_length",        NULL};
+static const char *const reply_fields[] = {
+    "max_tokens",   "max_completion_tokens", "ignore_eos",     "logprobs",         "prompt_logprobs",
+    "top_logprobs", "cache_prompt",          "context_length", "reasoning_budget", NULL};
 
 tenon_status request_parse(const char *text, uint64_t length, json_t **request, tenon_fault *fault)
 {
@@ -109,11 +109,13 @@ static tenon_status read_logprobs(const json_t *request, struct reply_settings *
 
 tenon_status request_read_settings(json_t *request, struct reply_settings *settings, tenon_fault *fault)
 {
-    *settings = (struct reply_settings){.max_tokens = UINT32_MAX, .context_length = UINT32_MAX, .reuses_prefix = true};
+    *settings = (struct reply_settings){
+        .max_tokens = UINT32_MAX, .context_length = UINT32_MAX, .reasoning_budget = UINT32_MAX, .reuses_prefix = true};
     TENON_TRY(check_names(request, fault));
     TENON_TRY(read_count(request, "max_tokens", &settings->max_tokens, fault));
     TENON_TRY(read_count(request, "max_completion_tokens", &settings->max_tokens, fault));
     TENON_TRY(read_count(request, "context_length", &settings->context_length, fault));
+    TENON_TRY(read_count(request, "reasoning_budget", &settings->reasoning_budget, fault));
     TENON_TRY(read_flag(request, "ignore_eos", &settings->ignores_stops, fault));
     TENON_TRY(read_flag(request, "cache_prompt", &settings->reuses_prefix, fault));
     TENON_TRY(read_logprobs(request, settings, fault));

@@ -14,6 +14,7 @@
 struct reply_settings {
     uint32_t max_tokens;
     uint32_t context_length; /* counts only if it is less than the context's */
+    uint32_t reasoning_budget;
     uint32_t top_logprobs;
     bool scores_reply;
     bool scores_prompt;

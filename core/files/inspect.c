@@ -146,11 +146,9 @@ static tenon_status inspect(tenon_runtime *runtime, tenon_source *source, tenon_
     if (imported != TENON_OK)
         tenon_notice(source->core, "the chat template cannot be shown: %s", fault->cause);
 
-    struct arch_choice arch = {0};
-    const tenon_status found = architecture_find(runtime, source, &arch, fault);
-    if (found == TENON_ERR_NO_MEMORY)
-        return found;
-    json_t *plugin = report_string(found == TENON_OK ? arch.plugin : NULL);
+    tenon_datum name = {0};
+    const bool is_named = source->api->get_key(source, "general.architecture", 0, &name) && name.text_len > 0;
+    json_t *plugin = report_string(is_named ? registry_name_arch(runtime->registry, name.text, name.text_len) : NULL);
     return text_from_json(report_set(inspect_source(source), "plugin", plugin), json, fault);
 }
 

@@ -35,6 +35,16 @@ tenon_status registry_choose_arch(struct registry *registry, const char *archite
     return refusals_explain(&refusals, registry, KIND_ARCH, fault);
 }
 
+const char *registry_name_arch(const struct registry *registry, const char *architecture, size_t length)
+{
+    for (const struct plugin *plugin = registry->plugins; plugin; plugin = plugin->next) {
+        const struct manifest *manifest = &plugin->manifest;
+        if (!plugin->cause && manifest_is(manifest, KIND_ARCH) && manifest_serves(manifest, architecture, length))
+            return manifest->name;
+    }
+    return NULL;
+}
+
 static json_t *describe_folder(const struct folder *folder)
 {
     const bool is_there = folder->path[0] == '/' && tenon_path_kind(folder->path) == TENON_PATH_FOLDER;

@@ -36,6 +36,9 @@ struct arch_choice {
 tenon_status registry_choose_arch(struct registry *registry, const char *architecture, struct arch_choice *choice,
                                   tenon_fault *fault);
 
+/* The name of the first plugin whose manifest serves `architecture`, or NULL. Runs none of its code. */
+const char *registry_name_arch(const struct registry *registry, const char *architecture, size_t length);
+
 struct device_choice {
     const char *plugin; /* its name; lives as long as the registry */
     tenon_backend backend;

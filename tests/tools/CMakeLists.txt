@@ -20,6 +20,8 @@ set_tests_properties(gpu-cuda-models gpu-vulkan-models PROPERTIES COST 90)
 foreach(name load page routes running store)
     tenon_add_script(server-${name} ${CMAKE_CURRENT_SOURCE_DIR}/server/test_${name}.py)
 endforeach()
+set_tests_properties(server-load PROPERTIES LABELS threads)
+add_dependencies(threaded_tests tenon_cli bundled_plugins)
 
 set(TENON_CLIENTS_PYTEST "" CACHE FILEPATH "A pytest that can import the openai, anthropic and ollama packages")
 if(TENON_CLIENTS_PYTEST)

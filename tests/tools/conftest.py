@@ -24,6 +24,7 @@ def clean_environment(monkeypatch, tmp_path):
     # A sanitizer's finding must not pass for a refusal.
     monkeypatch.setenv("ASAN_OPTIONS", "exitcode=99")
     monkeypatch.setenv("UBSAN_OPTIONS", "exitcode=99")
+    monkeypatch.setenv("TSAN_OPTIONS", "exitcode=99:halt_on_error=1")
     monkeypatch.chdir(tmp_path)
 
 

@@ -136,7 +136,7 @@ json_t *call_next(struct exchange *exchange, int milliseconds)
 
 json_t *ask_model(struct exchange *exchange, json_t *question)
 {
-    if (!hold_model(exchange, requested_model(exchange))) {
+    if (!exchange->resident && !hold_model(exchange, requested_model(exchange))) {
         json_decref(question);
         return NULL;
     }

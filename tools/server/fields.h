@@ -26,12 +26,18 @@ void copy_field(struct exchange *exchange, const json_t *from, const char *name,
 /* A count of tokens, where a negative one means no limit. */
 void copy_max_tokens(struct exchange *exchange, const json_t *from, const char *name, json_t *request);
 
+/* The same for reasoning. */
+void copy_reasoning_budget(struct exchange *exchange, const json_t *from, const char *name, json_t *request);
+
 /* The fields that every dialect may have in the library's spelling: sampling, stop strings, a grammar… It checks them,
  * and names the one that is wrong. Refuses the peers' samplers that tenon lacks, unless they are switched off. */
 void copy_settings(struct exchange *exchange, const json_t *from, json_t *request);
 
 /* Refuses a field that would change the answer, unless it is empty, false, or the number `neutral`. */
 void refuse_unless_neutral(struct exchange *exchange, const json_t *object, const char *name, double neutral);
+
+/* Has a last message of the assistant's continued, as Anthropic and Ollama do. */
+void continue_assistants_message(json_t *request);
 
 void set_schema(json_t *request, json_t *schema);
 void set_thinking(json_t *request, bool thinks);

@@ -127,6 +127,7 @@ static void count_ending(struct answer *answer, const json_t *ending)
     const double generated_seconds = json_number_value(json_object_get(ending, "generated_seconds"));
     const json_int_t cached = integer_field(ending, "cached");
     answer->usage.generated_tokens += integer_field(ending, "generated");
+    answer->usage.reasoning_tokens += integer_field(ending, "reasoning");
     answer->usage.prompt_seconds += prompt_seconds;
     answer->usage.generated_seconds += generated_seconds;
     counters->prompt_tokens += (unsigned long long)(integer_field(ending, "prompt") - cached);
@@ -145,6 +146,9 @@ static void take_event(struct answer *answer, json_t *event)
         answer->usage.prompt_tokens += integer_field(event, "prompt");
         answer->usage.cached_tokens += integer_field(event, "cached");
     }
+    if (json_object_get(event, "plan"))
+        residents_note_plan(&answer->exchange->server->residents, answer->exchange->resident,
+                            json_object_get(event, "plan"));
     begin_stream_once(answer);
     if (field_is(event, "kind", "token")) {
         add_item(answer->tokens, json_incref(event));
@@ -228,7 +232,7 @@ void generate(struct exchange *exchange, struct order order, const struct dialec
 const json_t *preview_order(struct exchange *exchange, struct order order)
 {
     const struct entry *entry = requested_model(exchange);
-    if (!entry)
+    if (!hold_model(exchange, entry))
         return NULL;
     apply_stored_settings(&order, entry);
     return ask_model(exchange, pack("{s:s, s:O, s:O}", "ask", "preview", "request", order.request, "images",

@@ -10,7 +10,7 @@
 
 struct order {
     json_t *request; /* the library's (docs/requests.md) */
-    json_t *extras;  /* for the worker: "images" in base64, "context_length", "echo", "history" */
+    json_t *extras;  /* for the worker: "images" in base64, "context_length", "echo", "history", "marker" */
     json_t *prompts; /* if set, each is answered in turn */
     size_t repeats;  /* how many answers each prompt gets */
     bool is_streamed;
@@ -30,6 +30,7 @@ struct usage {
     json_int_t prompt_tokens;
     json_int_t cached_tokens;
     json_int_t generated_tokens;
+    json_int_t reasoning_tokens;
     double prompt_seconds;
     double generated_seconds;
 };

@@ -193,6 +193,22 @@ void residents_explain_loss(struct residents *residents, struct resident *reside
     pthread_mutex_unlock(&residents->mutex);
 }
 
+void residents_note_plan(struct residents *residents, struct resident *resident, const json_t *plan)
+{
+    pthread_mutex_lock(&residents->mutex);
+    if (integer_field(plan, "context") > integer_field(json_object_get(resident->report, "plan"), "context"))
+        set_field(resident->report, "plan", json_deep_copy(plan));
+    pthread_mutex_unlock(&residents->mutex);
+}
+
+json_t *residents_report(struct residents *residents, const struct resident *resident)
+{
+    pthread_mutex_lock(&residents->mutex);
+    json_t *report = must_have(json_deep_copy(resident->report));
+    pthread_mutex_unlock(&residents->mutex);
+    return report;
+}
+
 void residents_retire(struct residents *residents, struct resident *resident)
 {
     pthread_mutex_lock(&residents->mutex);

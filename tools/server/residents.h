@@ -40,6 +40,12 @@ void residents_release(struct residents *residents, struct resident *resident);
 /* Tells why its worker closed a channel unasked. */
 void residents_explain_loss(struct residents *residents, struct resident *resident, struct failure *failure);
 
+/* For a model that has got a longer context. */
+void residents_note_plan(struct residents *residents, struct resident *resident, const json_t *plan);
+
+/* A copy of its worker's report. */
+json_t *residents_report(struct residents *residents, const struct resident *resident);
+
 /* Its present users are its last. */
 void residents_retire(struct residents *residents, struct resident *resident);
 

@@ -10,7 +10,8 @@
  * Shapes are outermost first. An array of over 64 elements appears as {"count", "first": [...]}.
  * "kind" is "model", "adapter", "projector", "imatrix", "control_vector" or "vocabulary". The capabilities are among
  * "completion", "embedding", "chat", "tools", "thinking", "vision", "audio" and "draft". What is unknown is null, as is
- * "plugin" if none serves the architecture: nothing else depends on one. [any thread, concurrently] */
+ * "plugin" if none serves the architecture: nothing else depends on one, and no plugin's code runs.
+ * [any thread, concurrently] */
 TENON_API tenon_status tenon_inspect(tenon_runtime *runtime, const char *path, tenon_text **json, tenon_error **error);
 
 typedef struct tenon_check_options {

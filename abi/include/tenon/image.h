@@ -12,6 +12,10 @@ typedef struct tenon_image tenon_image;
 /* The most tokens that an image becomes; 0 for a model that takes no images. [any thread, concurrently] */
 TENON_API uint32_t tenon_model_image_tokens(const tenon_model *model);
 
+/* The spelling of the token that stands for an image in a "prompt"; "" for a model that takes no images. It lives as
+ * long as the model. [any thread, concurrently] */
+TENON_API const char *tenon_model_image_placeholder(const tenon_model *model);
+
 /* Resizes a picture as the model's own processor does. `rgb` has three bytes for each pixel and `row_bytes` for each
  * row, the top one first; 0 means 3 * `width`. Keeps no pointer that it is given, and waits for no step.
  *
@@ -31,7 +35,7 @@ TENON_API uint32_t tenon_image_tokens(const tenon_image *image);
 
 /* tenon_reply_start() for a request with images, which belong to the context's model. Each part of a message's content
  * whose type is "image", "image_url" or "input_image" stands for the next one, and its other members are not read. In a
- * "prompt", the model's image token does. The counts must agree. [any thread, concurrently] */
+ * "prompt", the model's placeholder does. The counts must agree. [any thread, concurrently] */
 TENON_API tenon_status tenon_reply_start_with_images(tenon_context *context, const char *request, uint64_t request_len,
                                                      tenon_image *const *images, uint32_t image_count,
                                                      tenon_reply **reply, tenon_error **error);

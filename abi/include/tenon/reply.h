@@ -70,6 +70,9 @@ typedef struct tenon_event {
     /* So far: the tokens that the model's draft guessed, and how many of them were right. */
     uint32_t drafted_tokens;
     uint32_t accepted_tokens;
+
+    uint32_t reasoning_tokens; /* so far: how many of the generated ones lay within reasoning, or ended it */
+    uint32_t reserved;
 } tenon_event;
 
 /* Waits for the next event. The library has no scheduling thread: whichever caller is waiting computes a step for all

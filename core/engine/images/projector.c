@@ -140,3 +140,8 @@ uint32_t tenon_model_image_tokens(const tenon_model *model)
 {
     return model ? model->projector.traits.most_tokens : 0;
 }
+
+const char *tenon_model_image_placeholder(const tenon_model *model)
+{
+    return tenon_model_image_tokens(model) > 0 ? model->projector.traits.placeholder : "";
+}

@@ -7,6 +7,7 @@
 
 #include "sdk/os/memory.h"
 #include "sdk/utf8.h"
+#include "text/chat/budget.h"
 #include "text/chat/constraint.h"
 #include "text/chat/parts.h"
 #include "text/chat/pieces.h"
@@ -23,6 +24,7 @@ struct answer {
     tenon_bytes decoded; /* between tokens, the start of a character */
     tenon_bytes scratch;
     struct pieces pieces;
+    struct budget budget;
 };
 
 static tenon_status start_parser(struct answer *answer, const struct chat_prompt *prompt, tenon_fault *fault)
@@ -43,7 +45,8 @@ static tenon_status start_parser(struct answer *answer, const struct chat_prompt
     return status;
 }
 
-static tenon_status constrain(struct answer *answer, const struct answer_format *format, tenon_fault *fault)
+static tenon_status constrain(struct answer *answer, const struct answer_format *format, bool continues,
+                              tenon_fault *fault)
 {
     const struct answer_options *options = &answer->pieces.options;
     const struct constraint constraint = {.format = format,
@@ -57,6 +60,9 @@ static tenon_status constrain(struct answer *answer, const struct answer_format 
     if (options->ignore_stops)
         return tenon_fail(fault, TENON_ERR_INVALID, "leave one of them out",
                           "\"ignore_eos\" would run past the end that \"%s\" enforces", field);
+    if (continues)
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "end the messages with the user's",
+                          "\"%s\" cannot bind an answer that has begun", field);
 
     /* The grammar sees a first token's leading space, so the text must keep it. */
     answer->text_flags = TENON_TEXT_CONTINUATION;
@@ -75,11 +81,15 @@ static tenon_status fill(struct answer *answer, const json_t *request, const str
                           "this model's architecture plugin cannot read calls to \"tools\"");
     struct answer_format format;
     TENON_TRY(answer_format_read(request, &format, fault));
-    answer->text_flags = is_raw ? TENON_TEXT_CONTINUATION : 0;
+    const bool continues = json_is_true(chat_field(request, "continue_final_message"));
+    answer->text_flags = is_raw || continues ? TENON_TEXT_CONTINUATION : 0;
     answer->pieces.parsing.exact_answer = format.field != NULL;
     if (!is_raw && answer->chat->parser)
         TENON_TRY(start_parser(answer, prompt, fault));
-    return constrain(answer, &format, fault);
+    if (answer->budget.most_tokens != NO_BUDGET && (is_raw || (answer->parser && !answer->parser->reasoning_end)))
+        return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "leave it out",
+                          "\"reasoning_budget\" needs \"messages\", and a parser that can end the reasoning");
+    return constrain(answer, &format, continues, fault);
 }
 
 tenon_status answer_create(const struct chat *chat, json_t *request, const struct chat_prompt *prompt,
@@ -89,6 +99,8 @@ tenon_status answer_create(const struct chat *chat, json_t *request, const struc
     if (!*answer)
         return tenon_fail_memory(fault, "an answer");
     (*answer)->chat = chat;
+    (*answer)->budget.most_tokens = options->has_budget ? options->reasoning_budget : NO_BUDGET;
+    (*answer)->budget.logit_count = options->logit_count;
     tenon_status status = pieces_start(&(*answer)->pieces, request, options, fault);
     if (status == TENON_OK)
         status = fill(*answer, request, prompt, fault);
@@ -107,6 +119,7 @@ void answer_free(struct answer *answer)
         answer->parser->release(answer->parser_state);
     grammar_free(answer->grammar);
     pieces_free(&answer->pieces);
+    budget_free(&answer->budget);
     tenon_bytes_free(&answer->decoded);
     tenon_bytes_free(&answer->scratch);
     tenon_free(answer);
@@ -114,13 +127,26 @@ void answer_free(struct answer *answer)
 
 bool answer_is_free(const struct answer *answer)
 {
-    return !answer->grammar;
+    return !answer->grammar && answer->budget.most_tokens == NO_BUDGET;
+}
+
+static const char *reasoning_end(const struct answer *answer)
+{
+    return answer->parser && answer->parser->reasoning_end ? answer->parser->reasoning_end(answer->parser_state) : NULL;
+}
+
+uint32_t answer_reasoning_tokens(const struct answer *answer)
+{
+    return answer->budget.spent_tokens;
 }
 
 tenon_status answer_allowed(struct answer *answer, const uint64_t **allowed, tenon_fault *fault)
 {
     *allowed = NULL;
-    return answer->grammar ? grammar_allowed(answer->grammar, allowed, fault) : TENON_OK;
+    const bool is_between_characters = answer->decoded.length == 0;
+    TENON_TRY(budget_enforce(&answer->budget, answer->chat->tokenizer,
+                             is_between_characters ? reasoning_end(answer) : NULL, allowed, fault));
+    return answer->grammar && !*allowed ? grammar_allowed(answer->grammar, allowed, fault) : TENON_OK;
 }
 
 /* Passes on all but the last `kept` of the decoded bytes. */
@@ -192,6 +218,7 @@ tenon_status answer_take(struct answer *answer, int32_t token, tenon_fault *faul
     const uint32_t flags = answer->text_flags;
     answer->text_flags = TENON_TEXT_CONTINUATION;
     answer->pieces.fault = fault;
+    budget_take_token(&answer->budget, reasoning_end(answer) != NULL);
     if (tokenizer_is_stop(tokenizer, token))
         return answer->pieces.options.ignore_stops ? TENON_OK : conclude(answer, true, fault);
     if (answer->grammar)

@@ -16,6 +16,8 @@ struct answer_piece {
 struct answer_options {
     uint32_t logit_count; /* may exceed the vocabulary; such tokens have no text */
     bool ignore_stops;    /* stop tokens have no text, and end nothing; refused together with a constraint */
+    bool has_budget;
+    uint32_t reasoning_budget; /* in tokens */
 
     /* Its failure becomes that of answer_take() or answer_end(). */
     tenon_status (*receive)(void *receiver, const struct answer_piece *piece, tenon_fault *fault);
@@ -33,6 +35,8 @@ void answer_free(struct answer *answer);
 
 /* Whether every token is always allowed. */
 bool answer_is_free(const struct answer *answer);
+
+uint32_t answer_reasoning_tokens(const struct answer *answer);
 
 /* Sets `*allowed` to NULL if any token may come next. Otherwise token `id` may if bit `id % 64` of word `id / 64` is
  * set, and at least one is. The words cover the logit count, and live until the next call on the answer. */

@@ -14,6 +14,7 @@ const char *const chat_fields[] = {
     "chat_template_kwargs",
     "reasoning_effort",
     "add_generation_prompt",
+    "continue_final_message",
     "truncate",
     "stop",
     "response_format",

@@ -14,6 +14,7 @@
 
 #define FIRST_MARK "firstmark"
 #define SECOND_MARK "secondmark"
+#define CUT_MARK "TENONCONTINUESHERE"
 #define SAYS(role, content) "{\"role\": \"" role "\", \"content\": \"" content "\"}"
 #define CALL(id, name)                                                                                                 \
     "{\"id\": \"" id "\", \"type\": \"function\", \"function\": {\"name\": \"" name "\", \"arguments\": {}}}"
@@ -213,6 +214,49 @@ static tenon_status read_messages(struct conversation *conversation, json_t *mes
     return status;
 }
 
+/* Marks where the last message's text ends. That also keeps the template from trimming it. */
+static tenon_status read_continuation(struct conversation *conversation, const json_t *request, tenon_fault *fault)
+{
+    const json_t *wish = chat_field(request, "continue_final_message");
+    if (wish && !json_is_boolean(wish))
+        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"continue_final_message\" must be true or false");
+    if (!json_is_true(wish))
+        return TENON_OK;
+    const size_t last = json_array_size(conversation->messages) - 1;
+    json_t *message = json_array_get(conversation->messages, last);
+    const json_t *content = json_object_get(message, "content");
+    if (!message_has_role(message, "assistant") || !json_is_string(content) || chat_field(message, "tool_calls") ||
+        json_is_true(chat_field(request, "add_generation_prompt")))
+        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY,
+                          "\"continue_final_message\" needs a last message of the assistant's with no calls, and no "
+                          "generation prompt");
+    conversation->continues = true;
+    conversation->adds_generation_prompt = false;
+    json_t *marked = copy_object(message);
+    if (json_object_set_new(marked, "content",
+                            json_pack("s%+", json_string_value(content), json_string_length(content), CUT_MARK)) == 0)
+        return json_array_set_new(conversation->messages, last, marked) == 0 ? TENON_OK
+                                                                             : tenon_fail_memory(fault, "the messages");
+    json_decref(marked);
+    return tenon_fail_memory(fault, "the messages");
+}
+
+static tenon_status cut_at_mark(struct prompt *prompt, tenon_fault *fault)
+{
+    const char *text = tenon_bytes_string(&prompt->text);
+    for (size_t end = prompt->text.length; end >= strlen(CUT_MARK); end--) {
+        const size_t start = end - strlen(CUT_MARK);
+        if (memcmp(text + start, CUT_MARK, strlen(CUT_MARK)) == 0) {
+            tenon_bytes_truncate(&prompt->text, start);
+            spans_cut(&prompt->literal, start);
+            spans_cut(&prompt->plain, start);
+            return TENON_OK;
+        }
+    }
+    return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "end the messages with the user's",
+                      "the chat template does not show the message that is to be continued");
+}
+
 tenon_status conversation_read(const struct chat *chat, json_t *request, struct conversation *conversation,
                                tenon_fault *fault)
 {
@@ -227,6 +271,7 @@ tenon_status conversation_read(const struct chat *chat, json_t *request, struct 
     if (!conversation->request || !conversation->messages)
         return tenon_fail_memory(fault, "the messages");
     TENON_TRY(read_messages(conversation, messages, fault));
+    TENON_TRY(read_continuation(conversation, request, fault));
     TENON_TRY(check_roles(conversation, fault));
     TENON_TRY(adapt_tools(chat, conversation, json_object_get(request, "tools"), fault));
     TENON_TRY(separate_calls(conversation, fault));
@@ -250,7 +295,8 @@ tenon_status conversation_render(struct conversation *conversation, size_t first
     if (json_object_set_new(conversation->request, "messages", messages) != 0 ||
         json_object_set_new(conversation->request, "add_generation_prompt", json_boolean(adds_generation_prompt)) != 0)
         return tenon_fail_memory(fault, "the messages");
-    return prompt_render(&conversation->chat_template, conversation->request, prompt, fault);
+    TENON_TRY(prompt_render(&conversation->chat_template, conversation->request, prompt, fault));
+    return conversation->continues ? cut_at_mark(prompt, fault) : TENON_OK;
 }
 
 void conversation_free(struct conversation *conversation)

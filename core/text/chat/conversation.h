@@ -12,6 +12,7 @@ struct conversation {
     json_t *messages;
     enum system_place system_place;
     bool adds_generation_prompt;
+    bool continues; /* the prompt ends within the last message */
 
     const struct image_marks *marks; /* NULL unless the caller sets it, for a request with images */
     bool shows_images;               /* the template takes them as parts */

@@ -20,6 +20,7 @@ add_fake(arch newer SERVES quokka DEFINES TAIL=0)
 add_fake(arch needy SERVES quokka DEFINES TAIL=1)
 add_fake(arch short SERVES quokka DEFINES SHORT)
 add_fake(arch silent SERVES quokka DEFINES NO_EXPORT)
+add_fake(arch crashing SERVES quokka DEFINES CRASH)
 add_fake(arch unlinked SERVES quokka)
 
 add_fake(backend plain SERVES plain DEFINES FAMILY="plain" DEVICES=1)

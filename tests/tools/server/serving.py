@@ -21,7 +21,8 @@ TEMPLATE = (
     "<|im_start|>{{ message.role }}\n{{ message.content }}{% for call in message.tool_calls or [] %}"
     "<tool_call>{{ call.function | tojson }}</tool_call>{% endfor %}<|im_end|>\n{% endfor %}"
     "{% if enable_thinking is false %}<think></think>{% endif %}"
-    "{{ '<|ask|>' if tools and messages[-1].role != 'tool' else '<|tell|>' }}"
+    "{% set last = messages[-1] %}"
+    "{{ '<|ask|>' if (tools and last.role != 'tool') or last.content == 'think' else '<|tell|>' }}"
 )
 SCRIPTS = [
     ["<|ask|>", "<think>", THOUGHT, "</think>", "<tool_call>", CALL, "</tool_call>", "<|im_end|>"],
@@ -29,12 +30,13 @@ SCRIPTS = [
 ]
 
 
-def scripted_model():
-    """With tools it thinks and calls one, and otherwise it answers. After any other token it says "la " for ever."""
+def scripted_model(tool="clock"):
+    """With tools, or told "think", it thinks and calls one; else it answers. After other tokens it says "la "."""
     folder = copy_of("qwen3/hf", "scripted")
+    scripts = [[token.replace("clock", tool) for token in script] for script in SCRIPTS]
     added = json.loads((folder / "tokenizer.json").read_text())["added_tokens"]
     ids = {token["content"]: token["id"] for token in added}
-    for text in [token for script in SCRIPTS for token in script if token not in ids] + ["la "]:
+    for text in [token for script in scripts for token in script if token not in ids] + ["la "]:
         ids[text] = max(ids.values()) + 1
         added.append(added[-1] | {"id": ids[text], "content": text, "special": text.startswith("<|")})
     change_json(folder / "tokenizer.json", added_tokens=added)
@@ -44,7 +46,7 @@ def scripted_model():
     def rewire(tensors):
         count, width = tensors["model.embed_tokens.weight"][1]
         table, output = (array("f", bytes(4 * count * width)) for _ in range(2))
-        steps = {ids[a]: ids[b] for script in SCRIPTS for a, b in zip(script, script[1:], strict=False)}
+        steps = {ids[a]: ids[b] for script in scripts for a, b in zip(script, script[1:], strict=False)}
         columns = {token: column for column, token in enumerate(steps, 1)}
         for token in range(count):
             table[token * width + columns.get(token, 0)] = 1

@@ -3,12 +3,14 @@
 import base64
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from serving import ANSWER, Server, scripted_model, wait_until
+from command import MODELS, PICTURES
+from serving import ANSWER, THOUGHT, Server, scripted_model, wait_until
 
 
 class Browser:
@@ -41,22 +43,47 @@ class Browser:
         Path(name).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
-def test_chat_and_machine():
+@pytest.fixture
+def visit():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on the PATH")
+    opened = []
+    yield lambda server: opened.append(Browser(server.url)) or opened[-1]
+    for browser in opened:
+        browser.process.stdin.close()
+        browser.process.terminate()
+        os.waitpid(browser.process.pid, 0)
+
+
+def test_chat_and_machine(visit):
     with Server(scripted_model()) as server:
         assert server.send("/").read() == b"Ollama is running"
-        browser = Browser(server.url)
-        try:
-            assert browser.text_of("#model option") == "scripted"
-            browser.run("byId('question').value = 'What time is it?'; byId('send').click()")
-            assert "tokens at" in browser.text_of(".turn .note")
-            assert browser.text_of(".answer") == ANSWER, "markup stays text"
-            browser.photograph("chat.png")
-            browser.run("byId('show-machine').click()")
-            assert "cpu" in browser.text_of("#devices") and "qwen3" in browser.text_of("#plugins")
-            assert browser.run("document.querySelectorAll('.bar span').length") == 3
-            browser.photograph("machine.png")
-        finally:
-            browser.process.stdin.close()
-            browser.process.terminate()
-            os.waitpid(browser.process.pid, 0)
+        browser = visit(server)
+        assert browser.text_of("#model option") == "scripted"
+        browser.run("byId('question').value = 'What time is it?'; byId('send').click()")
+        assert "tokens at" in browser.text_of(".turn .note")
+        assert browser.text_of(".answer") == ANSWER, "markup stays text"
+        wait_until(lambda: browser.text_of("#send") == "Send")
+        browser.run("byId('question').value = 'think'; byId('send').click()")
+        browser.text_of(".turn:nth-child(4) .note")
+        assert browser.text_of("details:not([hidden])") == "Reasoning" + THOUGHT
+        browser.photograph("chat.png")
+        browser.run("byId('show-machine').click()")
+        assert "cpu" in browser.text_of("#devices") and "qwen3" in browser.text_of("#plugins")
+        assert browser.run("document.querySelectorAll('.bar span').length") == 3
+        browser.photograph("machine.png")
+
+
+def test_a_picture_reaches_the_model(visit):
+    with Server(MODELS / "gemma4-vision/hf", "-c", 400) as server:
+        messages = [{"role": "user", "content": "this"}]
+        words_alone = server.ask("/v1/messages/count_tokens", {"messages": messages})["input_tokens"]
+        browser = visit(server)
+        browser.text_of("#model option")
+        chooser = browser.call("Runtime.evaluate", expression="byId('pictures')")["result"]["objectId"]
+        browser.call("DOM.setFileInputFiles", objectId=chooser, files=[str(PICTURES / "colour.png")])
+        wait_until(lambda: browser.run("document.querySelector('#attached img')?.naturalWidth"))
+        browser.run("byId('question').value = 'this'; byId('send').click()")
+        assert int(re.search(r"(\d+) prompt tokens", browser.text_of(".turn .note"))[1]) > words_alone + 2
+        assert browser.run("document.querySelector('.turn.user img').naturalWidth") > 0
+        browser.photograph("picture.png")

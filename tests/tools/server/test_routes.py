@@ -5,7 +5,7 @@ import math
 
 import pytest
 from command import MODELS, PICTURES, QWEN3, output, reference
-from serving import ANSWER, HELLO, Server, scripted_model
+from serving import ANSWER, HELLO, THOUGHT, Server, scripted_model
 
 CHAT = "/v1/chat/completions"
 
@@ -55,6 +55,10 @@ def test_wrong_fields_are_named(server):
         (CHAT, "mirostat", 2),
         (CHAT, "messages", None),
         (CHAT, "n", 0),
+        (CHAT, "samplers", ["top_k"]),
+        (CHAT, "guided_regex", "a+"),
+        (CHAT, "continue_final_message", True),
+        ("/v1/responses", "tools", [{"type": "custom", "name": "patch"}]),
         ("/v1/completions", "suffix", "x"),
         ("/v1/responses", "previous_response_id", "x"),
         ("/v1/messages", "thinking", True),
@@ -63,6 +67,8 @@ def test_wrong_fields_are_named(server):
         ("/api/generate", "template", "{{ .Prompt }}"),
     ]:
         request = {"model": "model", "messages": HELLO, "prompt": "a", "input": "a", "max_tokens": 1}
+        if path == "/v1/responses":
+            del request["prompt"]
         assert name in server.refusal(path, request | {name: value}), (path, name)
     server.ask(CHAT, {"messages": HELLO, "max_tokens": 1, "mirostat": 0, "user": "x", "tools": None})
     error = server.ask(CHAT, {"messages": [{"role": "user", "content": "x" * 3000}], "stream": True}, 400)["error"]
@@ -101,6 +107,9 @@ def test_every_dialect_shows_a_picture_and_fetches_none():
         )
         assert openai["choices"][0]["message"]["content"] == responses["output"][0]["content"][0]["text"] == expected
         assert anthropic["content"][0]["text"] == ollama["response"] == expected
+        prompt = server.ask("/apply-template", chat({"type": "text", "text": "<__media__>"}))["prompt"]
+        raw = {"prompt": {"prompt_string": prompt, "multimodal_data": [digits]}, "temperature": 0, "n_predict": 9}
+        assert server.ask("/completion", raw)["tokens_evaluated"] == openai["usage"]["prompt_tokens"]
         assert "fetches none" in server.refusal(CHAT, chat({"type": "image_url", "image_url": f"{server.url}/a.png"}))
         assert "PNG" in server.refusal(CHAT, chat({"type": "image_url", "image_url": "data:image/png;base64,AAAA"}))
 
@@ -110,3 +119,36 @@ def test_ollamas_context_carries_a_conversation_on():
         first = server.ask("/api/generate", {"prompt": "hello", "stream": False})
         second = server.ask("/api/generate", {"prompt": "hello", "stream": False, "context": first["context"]})
         assert second["response"] == ANSWER and second["context"] == 2 * first["context"]
+
+
+def test_an_assistants_last_message_is_continued(server):
+    messages = [*HELLO, {"role": "assistant", "content": "the "}]
+    chat = {"messages": messages, "temperature": 0, "max_tokens": 9}
+    prompt = server.ask("/apply-template", chat | {"continue_final_message": True})["prompt"]
+    assert prompt.endswith("hello<|im_end|>\n<|im_start|>assistant\nthe ")
+    expected = server.ask("/completion", {"prompt": prompt, "temperature": 0, "n_predict": 9})["content"]
+    ollama = server.ask("/api/chat", chat | {"stream": False, "options": {"temperature": 0, "num_predict": 9}})
+    assert server.ask("/v1/messages", chat)["content"][0]["text"] == ollama["message"]["content"] == expected
+    assert "has begun" in server.refusal("/api/chat", chat | {"format": "json"})
+
+
+def test_reasoning_is_counted_and_kept_to_its_budget():
+    chat = {"messages": HELLO, "tools": [{"name": "clock"}], "max_tokens": 20}
+    with Server(scripted_model()) as server:
+        for budget, kinds in ((0, ["tool_use"]), (1, ["thinking", "tool_use"])):
+            reply = server.ask("/v1/messages", chat | {"thinking": {"type": "enabled", "budget_tokens": budget}})
+            assert [block["type"] for block in reply["content"]] == kinds
+        reply = server.ask("/v1/responses", {"input": "think"})
+        assert reply["output"][0]["content"][0]["text"] == THOUGHT
+        assert reply["usage"]["output_tokens_details"]["reasoning_tokens"] == 2
+
+
+def test_a_namespaces_tool_is_called_by_its_own_name():
+    folder = scripted_model(tool="desk__clock")
+    tools = [
+        {"type": "web_search"},
+        {"type": "namespace", "name": "desk", "tools": [{"type": "function", "name": "clock"}]},
+    ]
+    with Server(folder) as server:
+        call = server.ask("/v1/responses", {"input": "hello", "tools": tools})["output"][-1]
+        assert (call["namespace"], call["name"]) == ("desk", "clock")

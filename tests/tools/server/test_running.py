@@ -71,6 +71,19 @@ def test_a_crash_fails_only_its_own_model():
         server.ask(CHAT, SHORT | {"model": "scripted"})
 
 
+def test_a_plugin_that_crashes_fails_only_its_own_model(monkeypatch):
+    Path("plugins").mkdir()
+    shutil.copy(BUILD / "tests/fakes/arch-fake-crashing.so", "plugins")
+    monkeypatch.setenv("TENON_PLUGIN_PATH", str(Path("plugins").absolute()))
+    change_json(copy_of("qwen3/hf", "models/bad") / "config.json", model_type="quokka")
+    with Server(QWEN3, "--models-dir", "models") as server:
+        assert "Aborted" in server.refusal("/api/chat", SHORT | {"model": "bad"}, 500)
+        assert len(server.ask("/api/tags")["models"]) == 2
+        server.ask("/api/show", {"model": "bad"})
+        assert "Aborted" in server.refusal("/tenon/devices", status=500)
+        server.ask(CHAT, SHORT | {"model": "model"})
+
+
 def test_models_give_way_to_each_other_and_expire():
     Path("models").mkdir()
     for name in "ab":
@@ -97,6 +110,7 @@ def test_num_ctx_reloads_nothing():
             }
             server.ask("/api/generate", request, status)
         assert server.workers() == workers
+        assert server.ask("/api/ps")["models"][0]["context_length"] == 9000
 
 
 def test_a_plugin_that_is_dropped_in_serves_the_next_load(monkeypatch):

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
-from command import QWEN3, output, refusal, report, tenon
+from command import PATIENCE, QWEN3, TENON, output, refusal, report, tenon
 from mock_hub import NAME, Handler, Hub
 from serving import HELLO, Server
 
@@ -55,6 +56,26 @@ def test_a_cut_pull_resumes_and_names_share_blobs(registry, ranges):
     tenon("run", "me/other:v1", "a", "-n", 1)
     tenon("rm", "me/other:v1")
     assert not list(BLOBS.iterdir())
+
+
+def test_a_stalled_pull_resumes(registry, monkeypatch):
+    monkeypatch.setenv("HF_HUB_DOWNLOAD_TIMEOUT", "1")
+    registry.mishaps = ["stall"]
+    assert Path(output("pull", "tiny").strip()).read_bytes() == LAYERS["model"]
+
+
+def test_two_pulls_at_once_both_get_the_model(registry):
+    registry.mishaps = ["stall"]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([TENON, "pull", "tiny"], **options) as first:
+        assert registry.stalled.wait(PATIENCE)
+        with subprocess.Popen([TENON, "pull", "tiny"], **options) as second:
+            notice = second.stderr.readline()
+            listed_meanwhile = names()
+            registry.release.set()
+            (path,) = {process.communicate(timeout=PATIENCE)[0] for process in (first, second)}
+    assert "waiting" in notice and listed_meanwhile == {}
+    assert Path(path.strip()).read_bytes() == LAYERS["model"]
 
 
 def test_a_corrupt_blob_or_a_hostile_manifest_gives_no_model(registry):

@@ -106,12 +106,7 @@ void anthropic_messages(struct exchange *exchange)
 {
     static const struct dialect dialect = {
         .begin = begin, .open = open_block, .extend = extend, .close = close_block, .idle = ping, .finish = finish};
-    const struct order order = read_anthropic_request(exchange);
-    const json_t *messages = json_object_get(order.request, "messages");
-    if (field_is(json_array_get(messages, json_array_size(messages) - 1), "role", "assistant"))
-        refuse(exchange, 400, "End with the user's message, or use /v1/completions.",
-               "the field \"messages\" ends with the assistant's, and continuing that is not supported");
-    generate(exchange, order, &dialect);
+    generate(exchange, read_anthropic_request(exchange), &dialect);
 }
 
 void anthropic_count_tokens(struct exchange *exchange)

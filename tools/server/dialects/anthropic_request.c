@@ -123,6 +123,7 @@ struct order read_anthropic_request(struct exchange *exchange)
     const json_t *given = objects_field(exchange, body, "messages");
     for (size_t i = 0; i < json_array_size(given); i++)
         read_message(exchange, &order, json_array_get(given, i), messages);
+    continue_assistants_message(request);
 
     set_field(request, "tools", read_tools(exchange));
     read_tool_choice(exchange, request);
@@ -133,6 +134,7 @@ struct order read_anthropic_request(struct exchange *exchange)
     const json_t *thinking = field(exchange, body, "thinking", OBJECT);
     if (thinking)
         set_thinking(request, !field_is(thinking, "type", "disabled"));
+    copy_reasoning_budget(exchange, thinking, "budget_tokens", request);
 
     const json_t *output = field(exchange, body, "output_config", OBJECT);
     const json_t *format = field(exchange, output, "format", OBJECT);

@@ -191,10 +191,14 @@ static json_t *capabilities_of(const json_t *report, const struct entry *entry, 
 {
     static const char *const known[] = {"completion", "embedding", "tools", "thinking", "vision"};
     const bool has_projector = entry->projector || (entry->origin == ORIGIN_GIVEN && options->projector);
+
+    /* A file without a template gets its plugin's, which shows tools. */
+    const bool borrows_template = !*string_field(report, "template") && *string_field(report, "plugin") &&
+                                  array_has(json_object_get(report, "capabilities"), "completion");
     json_t *capabilities = pack("[]");
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (array_has(json_object_get(report, "capabilities"), known[i]) ||
-            (has_projector && strcmp(known[i], "vision") == 0))
+            (has_projector && strcmp(known[i], "vision") == 0) || (borrows_template && strcmp(known[i], "tools") == 0))
             add_item(capabilities, json_string(known[i]));
     }
     return capabilities;

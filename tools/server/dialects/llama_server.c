@@ -4,6 +4,9 @@
 #include "server/dialects/openai.h"
 #include "server/routes.h"
 
+/* What stands for a picture in a prompt. */
+#define MEDIA_MARKER "<__media__>"
+
 static json_t *piece_of(struct answer *answer, json_t *text)
 {
     json_t *piece = pack("{s:i, s:o, s:b, s:[]}", "index", 0, "content", text, "stop", false, "tokens");
@@ -42,13 +45,26 @@ static void finish(struct answer *answer)
         respond(answer->exchange, last);
 }
 
+static void read_prompt(struct exchange *exchange, struct order *order)
+{
+    json_t *prompt = required_field(exchange, exchange->body, "prompt", STRING | ARRAY | OBJECT);
+    if (json_is_object(prompt)) {
+        const json_t *images = field(exchange, prompt, "multimodal_data", ARRAY);
+        for (size_t i = 0; i < json_array_size(images); i++)
+            json_decref(order_image(exchange, order, "multimodal_data", json_array_get(images, i), false));
+        set_field(order->extras, "marker", json_string(MEDIA_MARKER));
+        prompt = required_field(exchange, prompt, "prompt_string", STRING);
+    }
+    if (prompt)
+        set_field(order->request, "prompt", json_incref(prompt));
+}
+
 void llama_completion(struct exchange *exchange)
 {
     static const struct dialect dialect = {.extend = extend, .finish = finish};
     const json_t *body = exchange->body;
     struct order order = new_order(exchange);
-    required_field(exchange, body, "prompt", STRING | ARRAY);
-    copy_field(exchange, body, "prompt", STRING | ARRAY, order.request, "prompt");
+    read_prompt(exchange, &order);
     refuse_unless_neutral(exchange, body, "n", 1);
     refuse_unless_neutral(exchange, body, "n_cmpl", 1);
     refuse_unless_neutral(exchange, body, "post_sampling_probs", 0);
@@ -98,14 +114,15 @@ void llama_props(struct exchange *exchange)
     const struct entry *entry = requested_model(exchange);
     if (!hold_model(exchange, entry))
         return;
-    const json_t *report = pool_json(&exchange->pool, json_deep_copy(exchange->resident->report));
+    const json_t *report =
+        pool_json(&exchange->pool, residents_report(&exchange->server->residents, exchange->resident));
     const json_t *plan = json_object_get(report, "plan");
     const bool has_tools = array_has(json_object_get(report, "capabilities"), "tools");
     respond(exchange,
-            pack("{s:{s:I, s:{}}, s:I, s:s, s:s, s:s, s:{s:b, s:b}, s:{s:b, s:b}, s:s+}", "default_generation_settings",
-                 "n_ctx", integer_field(plan, "context"), "params", "total_slots", integer_field(plan, "sequences"),
-                 "model_path", entry->path, "model_alias", entry->name, "chat_template",
-                 string_field(report, "template"), "chat_template_caps", "supports_tools", has_tools,
+            pack("{s:{s:I, s:{}}, s:I, s:s, s:s, s:s, s:{s:b, s:b}, s:{s:b, s:b}, s:s, s:s+}",
+                 "default_generation_settings", "n_ctx", integer_field(plan, "context"), "params", "total_slots",
+                 integer_field(plan, "sequences"), "model_path", entry->path, "model_alias", entry->name,
+                 "chat_template", string_field(report, "template"), "chat_template_caps", "supports_tools", has_tools,
                  "supports_tool_calls", has_tools, "modalities", "vision", field_is_true(report, "takes_images"),
-                 "audio", false, "build_info", "tenon ", tenon_version()));
+                 "audio", false, "media_marker", MEDIA_MARKER, "build_info", "tenon ", tenon_version()));
 }

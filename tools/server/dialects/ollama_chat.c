@@ -173,6 +173,7 @@ void ollama_chat(struct exchange *exchange)
     for (size_t i = 0; i < json_array_size(given); i++)
         add_item(messages, read_message(exchange, &order, json_array_get(given, i)));
     set_field(order.request, "messages", messages);
+    continue_assistants_message(order.request);
     copy_field(exchange, exchange->body, "tools", ARRAY, order.request, "tools");
     read_settings(exchange, &order);
     generate(exchange, order, &dialect);

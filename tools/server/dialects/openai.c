@@ -38,9 +38,10 @@ static json_t *envelope(const struct answer *answer, const char *object, const c
 static json_t *usage_of(const struct answer *answer)
 {
     const struct usage *usage = &answer->usage;
-    return pack("{s:I, s:I, s:I, s:{s:I}}", "prompt_tokens", usage->prompt_tokens, "completion_tokens",
+    return pack("{s:I, s:I, s:I, s:{s:I}, s:{s:I}}", "prompt_tokens", usage->prompt_tokens, "completion_tokens",
                 usage->generated_tokens, "total_tokens", usage->prompt_tokens + usage->generated_tokens,
-                "prompt_tokens_details", "cached_tokens", usage->cached_tokens);
+                "prompt_tokens_details", "cached_tokens", usage->cached_tokens, "completion_tokens_details",
+                "reasoning_tokens", usage->reasoning_tokens);
 }
 
 void add_choice(struct answer *answer, const char *object, const char *id_prefix, json_t *choice, bool is_final)

@@ -16,10 +16,14 @@ static void take_images(struct exchange *exchange, struct order *order, json_t *
 
 void read_openai_chat(struct exchange *exchange, struct order *order)
 {
-    static const char *const shared[] = {
-        "messages", "tools", "tool_choice", "parallel_tool_calls", "chat_template_kwargs", "add_generation_prompt"};
-    static const char *const lacking[] = {"functions",          "function_call",          "audio",
-                                          "web_search_options", "continue_final_message", "chat_template"};
+    static const char *const shared[] = {"messages",
+                                         "tools",
+                                         "tool_choice",
+                                         "parallel_tool_calls",
+                                         "chat_template_kwargs",
+                                         "add_generation_prompt",
+                                         "continue_final_message"};
+    static const char *const lacking[] = {"functions", "function_call", "audio", "web_search_options", "chat_template"};
     const json_t *body = exchange->body;
     const json_t *messages = required_field(exchange, body, "messages", ARRAY);
     for (size_t m = 0; m < json_array_size(messages); m++)

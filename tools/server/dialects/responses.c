@@ -18,12 +18,13 @@ static json_t *part_of(const struct block *block)
     return pack("{s:s, s:o, s:[], s:[]}", "type", "output_text", "text", text, "annotations", "logprobs");
 }
 
-static json_t *item_of(const struct block *block, bool is_done)
+static json_t *item_of(const struct answer *answer, const struct block *block, bool is_done)
 {
     json_t *item = NULL;
     if (block->kind == BLOCK_CALL) {
-        item = pack("{s:s, s:s+, s:s, s:o}", "type", "function_call", "call_id", "call_", block->id, "name",
-                    block->tool, "arguments", string_of(buffer_text(&block->text)));
+        item = pack("{s:s, s:s+, s:o}", "type", "function_call", "call_id", "call_", block->id, "arguments",
+                    string_of(buffer_text(&block->text)));
+        name_responses_call(answer->exchange, block->tool, item);
     } else {
         item = block->kind == BLOCK_TEXT ? pack("{s:s, s:s}", "type", "message", "role", "assistant")
                                          : pack("{s:s, s:[]}", "type", "reasoning", "summary");
@@ -36,9 +37,9 @@ static json_t *item_of(const struct block *block, bool is_done)
 
 static json_t *usage_of(const struct usage *usage)
 {
-    return pack("{s:I, s:{s:I}, s:I, s:{s:i}, s:I}", "input_tokens", usage->prompt_tokens, "input_tokens_details",
+    return pack("{s:I, s:{s:I}, s:I, s:{s:I}, s:I}", "input_tokens", usage->prompt_tokens, "input_tokens_details",
                 "cached_tokens", usage->cached_tokens, "output_tokens", usage->generated_tokens,
-                "output_tokens_details", "reasoning_tokens", 0, "total_tokens",
+                "output_tokens_details", "reasoning_tokens", usage->reasoning_tokens, "total_tokens",
                 usage->prompt_tokens + usage->generated_tokens);
 }
 
@@ -57,7 +58,7 @@ static json_t *response_of(const struct answer *answer, const char *status)
     for (size_t i = 0; i < COUNT_OF(echoed); i++)
         copy_field(answer->exchange, answer->exchange->body, echoed[i], ANY_SHAPE, response, echoed[i]);
     for (size_t i = 0; i < answer->block_count; i++)
-        add_item(json_object_get(response, "output"), item_of(&answer->blocks[i], true));
+        add_item(json_object_get(response, "output"), item_of(answer, &answer->blocks[i], true));
     if (answer->ending)
         set_field(response, "usage", usage_of(&answer->usage));
     if (was_cut_short(answer))
@@ -94,7 +95,8 @@ static void begin(struct answer *answer)
 
 static void open_item(struct answer *answer, const struct block *block)
 {
-    send_for_block(answer, block, "response.output_item", "added", pack("{s:o}", "item", item_of(block, false)));
+    send_for_block(answer, block, "response.output_item", "added",
+                   pack("{s:o}", "item", item_of(answer, block, false)));
     if (block->kind != BLOCK_CALL)
         send_for_block(answer, block, "response.content_part", "added", pack("{s:o}", "part", part_of(block)));
 }
@@ -107,12 +109,13 @@ static void extend(struct answer *answer, const struct block *block, struct text
 static void close_item(struct answer *answer, const struct block *block)
 {
     json_t *text = string_of(buffer_text(&block->text));
-    send_for_block(answer, block, kinds[block->kind].events, "done",
-                   block->kind == BLOCK_CALL ? pack("{s:o, s:s}", "arguments", text, "name", block->tool)
-                                             : pack("{s:o}", "text", text));
+    json_t *event = pack("{s:o}", block->kind == BLOCK_CALL ? "arguments" : "text", text);
+    if (block->kind == BLOCK_CALL)
+        name_responses_call(answer->exchange, block->tool, event);
+    send_for_block(answer, block, kinds[block->kind].events, "done", event);
     if (block->kind != BLOCK_CALL)
         send_for_block(answer, block, "response.content_part", "done", pack("{s:o}", "part", part_of(block)));
-    send_for_block(answer, block, "response.output_item", "done", pack("{s:o}", "item", item_of(block, true)));
+    send_for_block(answer, block, "response.output_item", "done", pack("{s:o}", "item", item_of(answer, block, true)));
 }
 
 static void send_failure(struct answer *answer)

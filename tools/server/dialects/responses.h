@@ -6,4 +6,7 @@
 
 struct order read_responses_request(struct exchange *exchange);
 
+/* Sets the call's "name", and its "namespace" if the request has `tool` in one. */
+void name_responses_call(const struct exchange *exchange, const char *tool, json_t *call);
+
 #endif

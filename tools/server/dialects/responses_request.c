@@ -1,5 +1,31 @@
 #include "server/dialects/responses.h"
 
+/* The model sees a namespace's tools under longer names. */
+#define NAMESPACE_JOINT "__"
+
+static json_t *full_name(const json_t *space, const json_t *name)
+{
+    const char *start = text_in(space).data;
+    return pack("s++", start, *start ? NAMESPACE_JOINT : "", text_in(name).data);
+}
+
+void name_responses_call(const struct exchange *exchange, const char *tool, json_t *call)
+{
+    const json_t *spaces = json_object_get(exchange->body, "tools");
+    set_field(call, "name", json_string(tool));
+    for (size_t s = 0; s < json_array_size(spaces); s++) {
+        const json_t *space = json_array_get(spaces, s);
+        const json_t *members = json_object_get(space, "tools");
+        const char *rest = after_prefix(tool, string_field(space, "name"));
+        const char *name = rest ? after_prefix(rest, NAMESPACE_JOINT) : NULL;
+        for (size_t m = 0; name && m < json_array_size(members); m++) {
+            if (field_is(json_array_get(members, m), "name", name))
+                json_object_update_new(call,
+                                       pack("{s:s, s:s}", "name", name, "namespace", string_field(space, "name")));
+        }
+    }
+}
+
 /* A string as it is, or parts with their pictures taken out. A new reference. */
 static json_t *read_content(struct exchange *exchange, struct order *order, json_t *content)
 {
@@ -51,10 +77,12 @@ static void read_item(struct exchange *exchange, struct order *order, const json
     } else if (field_is(item, "type", "reasoning")) {
         set_field(assistants_turn(messages), "reasoning_content", reasoning_text(item));
     } else if (field_is(item, "type", "function_call")) {
-        add_item(json_object_get(assistants_turn(messages), "tool_calls"),
-                 pack("{s:O*, s:s, s:{s:O?, s:O?}}", "id", field(exchange, item, "call_id", STRING), "type", "function",
-                      "function", "name", required_field(exchange, item, "name", STRING), "arguments",
-                      required_field(exchange, item, "arguments", STRING)));
+        add_item(
+            json_object_get(assistants_turn(messages), "tool_calls"),
+            pack("{s:O*, s:s, s:{s:o, s:O?}}", "id", field(exchange, item, "call_id", STRING), "type", "function",
+                 "function", "name",
+                 full_name(field(exchange, item, "namespace", STRING), required_field(exchange, item, "name", STRING)),
+                 "arguments", required_field(exchange, item, "arguments", STRING)));
     } else if (field_is(item, "type", "function_call_output")) {
         json_t *output = read_content(exchange, order, required_field(exchange, item, "output", STRING | ARRAY));
         add_item(messages, pack("{s:s, s:O*, s:o}", "role", "tool", "tool_call_id",
@@ -82,19 +110,28 @@ static json_t *read_messages(struct exchange *exchange, struct order *order)
 }
 
 /* The vendor's own tools, such as its web search, are ones that the model simply doesn't have. */
-static void read_tools(struct exchange *exchange, json_t *request)
+static void add_tools(struct exchange *exchange, const json_t *owner, const json_t *space, json_t *tools)
 {
-    const json_t *given = objects_field(exchange, exchange->body, "tools");
-    json_t *tools = pack("[]");
+    const json_t *given = objects_field(exchange, owner, "tools");
     for (size_t i = 0; i < json_array_size(given); i++) {
         const json_t *tool = json_array_get(given, i);
-        if (field_is(tool, "type", "function"))
-            add_item(tools, pack("{s:s, s:{s:O?, s:O*, s:O*, s:O*}}", "type", "function", "function", "name",
-                                 required_field(exchange, tool, "name", STRING), "description",
+        if (field_is(tool, "type", "namespace") && !space)
+            add_tools(exchange, tool, required_field(exchange, tool, "name", STRING), tools);
+        else if (field_is(tool, "type", "custom") || field_is(tool, "type", "namespace"))
+            refuse_field(exchange, "tools", "has a custom tool or a nested namespace, which is not supported");
+        else if (field_is(tool, "type", "function"))
+            add_item(tools, pack("{s:s, s:{s:o, s:O*, s:O*, s:O*}}", "type", "function", "function", "name",
+                                 full_name(space, required_field(exchange, tool, "name", STRING)), "description",
                                  field(exchange, tool, "description", STRING), "parameters",
                                  field(exchange, tool, "parameters", OBJECT), "strict",
                                  field(exchange, tool, "strict", BOOLEAN)));
     }
+}
+
+static void read_tools(struct exchange *exchange, json_t *request)
+{
+    json_t *tools = pack("[]");
+    add_tools(exchange, exchange->body, NULL, tools);
     set_field(request, "tools", tools);
     copy_field(exchange, exchange->body, "parallel_tool_calls", BOOLEAN, request, "parallel_tool_calls");
     json_t *choice = field(exchange, exchange->body, "tool_choice", STRING | OBJECT);

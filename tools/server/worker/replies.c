@@ -1,6 +1,7 @@
 /* A reply, from the server's question to its last event. */
 #include <math.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 
@@ -15,6 +16,7 @@ struct relay {
     tenon_reply *reply;
     json_t *echo;    /* the prompt's text, if that starts the answer */
     json_t *history; /* the ids of the prompt, if the whole conversation's are wanted */
+    json_t *plan;    /* the context's, if the request asked for a length */
     struct buffer text;
     double started;
     double first_event;
@@ -35,8 +37,9 @@ static void lengthen_context(struct job *job, uint32_t length)
 }
 
 /* Beyond the trained length, or the server's -c, a wish is cut to that. */
-static void meet_context_wish(struct worker *worker, json_int_t wish, json_t *request)
+static void meet_context_wish(struct relay *relay, json_int_t wish, json_t *request)
 {
+    struct worker *worker = relay->question->worker;
     if (wish <= 0)
         return;
     const json_int_t fixed = worker->job->options.context.value;
@@ -45,6 +48,9 @@ static void meet_context_wish(struct worker *worker, json_int_t wish, json_t *re
     set_field(request, "context_length", json_integer(length));
     pthread_rwlock_wrlock(&worker->context_lock);
     lengthen_context(worker->job, length);
+    tenon_text *plan = NULL;
+    if (tenon_context_plan(worker->job->context, &plan, NULL) == TENON_OK)
+        relay->plan = pool_json(&relay->question->pool, parsed_report(plan));
     pthread_rwlock_unlock(&worker->context_lock);
 }
 
@@ -84,6 +90,25 @@ static bool prepare_echo(struct relay *relay, const json_t *request)
     return relay->echo != NULL;
 }
 
+/* Puts the model's own placeholder where the dialect's marker stands. */
+static void place_images(const struct question *question, json_t *request)
+{
+    const struct text marker = text_in(json_object_get(question->message, "marker"));
+    if (marker.length == 0)
+        return;
+    struct text rest = text_in(json_object_get(request, "prompt"));
+    struct buffer prompt = {0};
+    for (const char *found; (found = memmem(rest.data, rest.length, marker.data, marker.length));) {
+        const size_t before = (size_t)(found - rest.data);
+        buffer_append(&prompt, rest.data, before);
+        buffer_print(&prompt, "%s", tenon_model_image_placeholder(question->worker->job->model));
+        rest = (struct text){found + marker.length, rest.length - before - marker.length};
+    }
+    buffer_append(&prompt, rest.data, rest.length);
+    set_field(request, "prompt", string_of(buffer_text(&prompt)));
+    buffer_free(&prompt);
+}
+
 static bool start(struct relay *relay)
 {
     struct question *question = relay->question;
@@ -92,7 +117,8 @@ static bool start(struct relay *relay)
     if (tenon_model_logit_count(worker->job->model) == 0)
         return send_error(&question->channel, TENON_ERR_UNSUPPORTED, "this model only makes embeddings",
                           "Ask it for those, or name another model.");
-    meet_context_wish(worker, integer_field(question->message, "context_length"), request);
+    place_images(question, request);
+    meet_context_wish(relay, integer_field(question->message, "context_length"), request);
     struct pictures pictures = {0};
     bool is_started =
         follow_history(relay, request) && prepare_echo(relay, request) && decode_pictures(question, &pictures);
@@ -133,12 +159,12 @@ static json_t *last_message(struct relay *relay, const tenon_event *event)
     json_t *written = relay->history ? tokenized(relay->question, buffer_text(&relay->text), 0) : NULL;
     json_array_extend(relay->history, written);
     json_decref(written);
-    return pack("{s:s, s:i, s:o, s:i, s:i, s:i, s:i, s:i, s:i, s:f, s:f, s:O*}", "kind", "done", "finish",
+    return pack("{s:s, s:i, s:o, s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:f, s:f, s:O*}", "kind", "done", "finish",
                 event->finish, "text", string_of((struct text){event->text, event->text_len}), "prompt",
                 event->prompt_tokens, "cached", event->cached_tokens, "cut", event->cut_tokens, "generated",
-                event->generated_tokens, "drafted", event->drafted_tokens, "accepted", event->accepted_tokens,
-                "prompt_seconds", relay->first_event - relay->started, "generated_seconds",
-                clock_seconds() - relay->first_event, "history", relay->history);
+                event->generated_tokens, "reasoning", event->reasoning_tokens, "drafted", event->drafted_tokens,
+                "accepted", event->accepted_tokens, "prompt_seconds", relay->first_event - relay->started,
+                "generated_seconds", clock_seconds() - relay->first_event, "history", relay->history);
 }
 
 /* NULL for an event that the server has no use for. */
@@ -168,8 +194,8 @@ static void send_opening(struct relay *relay, const tenon_event *first)
 {
     const struct channel *channel = &relay->question->channel;
     relay->first_event = clock_seconds();
-    channel_send(channel, pack("{s:s, s:i, s:i}", "kind", "prompt", "prompt", first->prompt_tokens, "cached",
-                               first->cached_tokens));
+    channel_send(channel, pack("{s:s, s:O*, s:i, s:i}", "kind", "prompt", "plan", relay->plan, "prompt",
+                               first->prompt_tokens, "cached", first->cached_tokens));
     if (relay->echo)
         channel_send(channel, pack("{s:s, s:O}", "kind", "text", "text", relay->echo));
 }

@@ -107,6 +107,10 @@ typedef struct tenon_parser {
 
     /* Hands over all that is held back. `is_whole` is 1 if the model ended the reply, and 0 if it was cut short. */
     tenon_status (*finish)(void *state, uint32_t is_whole, tenon_fault *fault);
+
+    /* While the reply is within its reasoning, the markup that would end that; otherwise NULL. With it the core counts
+     * reasoning and keeps it to a budget. May be NULL. */
+    const char *(*reasoning_end)(const void *state);
 } tenon_parser;
 
 #endif

@@ -54,6 +54,12 @@ uint32_t tenon_tags_is_marker(const void *state, const char *spelling, uint64_t 
     return 0;
 }
 
+const char *tenon_tags_reasoning_end(const void *state)
+{
+    const struct tags_state *own = state;
+    return own->place == BEFORE_REASONING || own->place == IN_REASONING ? own->reasoning->close : NULL;
+}
+
 /* Each function from here to step() reads on in one place, and returns false if it needs more text. */
 
 static bool move_to(struct tags_state *state, enum place place)

@@ -54,7 +54,7 @@ const tenon_tags *tenon_choose_tags(tenon_source *source, const tenon_call_tags 
     {                                                                                                                  \
         .size = sizeof(tenon_parser), .open = (open_tags), .start = tenon_tags_start, .release = tenon_tags_release,   \
         .constrain = tenon_tags_constrain, .is_marker = tenon_tags_is_marker, .take = tenon_tags_take,                 \
-        .finish = tenon_tags_finish                                                                                    \
+        .finish = tenon_tags_finish, .reasoning_end = tenon_tags_reasoning_end                                         \
     }
 
 tenon_status tenon_tags_start(const void *tags, tenon_parsing *parsing, void **state, tenon_fault *fault);
@@ -63,5 +63,6 @@ void tenon_tags_constrain(const void *state, tenon_grammar_writer *writer);
 uint32_t tenon_tags_is_marker(const void *state, const char *spelling, uint64_t spelling_len);
 tenon_status tenon_tags_take(void *state, const char *text, uint64_t text_len, tenon_fault *fault);
 tenon_status tenon_tags_finish(void *state, uint32_t is_whole, tenon_fault *fault);
+const char *tenon_tags_reasoning_end(const void *state);
 
 #endif

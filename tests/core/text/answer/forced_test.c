@@ -161,3 +161,27 @@ Test(forced, the_first_constrained_replies_may_start_at_once)
     }
     tenon_context_free(context);
 }
+
+/* The random weights never end their reasoning by themselves. */
+Test(forced, reasoning_ends_at_its_budget_and_the_schema_still_holds)
+{
+    const char *const openings[][2] = {{"qwen3", "<think>"},
+                                       {"gemma4", "<|channel>thought"},
+                                       {"gptoss", "<|start|>assistant<|channel|>analysis<|message|>"}};
+    for (size_t i = 0; i < TENON_COUNT(openings); i++) {
+        tenon_model *model = open_model(folder_with_template(openings[i][0], openings[i][1]));
+        tenon_context *context = open_context(model, (tenon_context_options){.length = 512});
+        cr_assert_eq(check_reply(context, "`reasoning_budget`: 5, " FORMAT, 1, ""), 0);
+
+        const char *request = quoted("{`reasoning_budget`: 5, `max_tokens`: 20, `ignore_eos`: true, `seed`: 1}");
+        tenon_reply *reply = NULL;
+        const tenon_event *event = NULL;
+        ASSERT_OK(tenon_ask(context, "hello", 5, request, strlen(request), &reply, &error));
+        while (!event || event->kind != TENON_EVENT_DONE)
+            ASSERT_OK(tenon_reply_next(reply, &event, &error));
+        cr_assert(event->reasoning_tokens > 5 && event->reasoning_tokens < 10, "%u", event->reasoning_tokens);
+        tenon_reply_free(reply);
+        tenon_context_free(context);
+        tenon_model_free(model);
+    }
+}

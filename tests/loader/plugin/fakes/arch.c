@@ -9,6 +9,9 @@
 __attribute__((constructor)) static void announce(void)
 {
     setenv("FAKE_PLUGIN_LOADED", "yes", 1);
+#ifdef CRASH
+    abort();
+#endif
 }
 
 #ifndef NO_EXPORT
