@@ -2,6 +2,7 @@
 """Measures what drafts gain and cost on a real chat model, as ratios to plain generation in the same run."""
 
 import argparse
+import statistics
 import subprocess
 import sys
 import time
@@ -57,8 +58,10 @@ def measure(run: list[str], trial: Trial, rounds: int) -> str:
         drafted.append(time_reply([*run, *trial.task, *trial.draft]))
     if len({reply for _, reply in plain + drafted}) > 1:
         sys.exit(f"the draft changed the reply: {trial.title}")
-    speed = min(plain)[0] / min(drafted)[0]
-    return f"{trial.tokens_per_step / speed:.2f} steps" if trial.tokens_per_step else f"{speed:.2f}×"
+    ratios = [without / with_draft for (without, _), (with_draft, _) in zip(plain, drafted, strict=True)]
+    figures = [trial.tokens_per_step / ratio for ratio in ratios] if trial.tokens_per_step else ratios
+    unit = " steps" if trial.tokens_per_step else "×"
+    return f"{statistics.mean(figures):.2f}{unit} ± {statistics.stdev(figures) / rounds**0.5:.2f}"
 
 
 def main() -> None:
@@ -66,8 +69,9 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("--draft", help="a smaller model of its family")
     parser.add_argument("--tenon", default=str(ROOT / "build/bin/tenon"))
-    parser.add_argument("--rounds", type=int, default=3, help="of which the best counts")
+    parser.add_argument("--rounds", type=int, default=8, help="at least 2, for a mean and its standard error")
     parser.add_argument("-n", default="160", help="the most tokens in a reply")
+    parser.add_argument("--only", default="", help="the trials whose titles have this")
     arguments = parser.parse_args()
 
     lookup = ["--draft", "lookup"]
@@ -84,7 +88,7 @@ def main() -> None:
         trials.append(Trial("A story, with the smaller model", INVENT, ["--draft", arguments.draft]))
     run = [arguments.tenon, "run", arguments.model, "--temp", "0", "-n", arguments.n]
     print("| Task | Over no draft |\n|---|---|")
-    for trial in trials:
+    for trial in (trial for trial in trials if arguments.only in trial.title):
         print(f"| {trial.title} | {measure(run, trial, arguments.rounds)} |", flush=True)
 
 

@@ -73,9 +73,11 @@ static double step_cost(const struct governor *governor, uint32_t rows)
                : seconds[nearest] * (1 + HOPED_ROW_COST * (rows - 1)) / (1 + HOPED_ROW_COST * (nearest - 1));
 }
 
+/* Noise can make more rows look cheaper than fewer, and so any guess worth making. */
 static double speed_of(const struct governor *governor, const struct outlook *outlook)
 {
-    return outlook->tokens / (step_cost(governor, outlook->rows) + outlook->depth * governor->guess_seconds);
+    const double step = fmax(step_cost(governor, outlook->rows), step_cost(governor, 1));
+    return outlook->tokens / (step + outlook->depth * governor->guess_seconds);
 }
 
 bool governor_finds_draft_too_slow(const struct governor *governor)
