@@ -17,4 +17,4 @@ target_link_options(tenon PRIVATE LINKER:--version-script=${version_script} LINK
 target_include_directories(tenon INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 set_target_properties(tenon PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${version_script})
 add_dependencies(tenon tenon-probe)
-install(TARGETS tenon EXPORT tenon DESTINATION lib)
+install(TARGETS tenon EXPORT tenon LIBRARY DESTINATION lib NAMELINK_COMPONENT dev)

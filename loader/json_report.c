@@ -43,3 +43,12 @@ json_t *report_set(json_t *object, const char *key, json_t *value)
     json_decref(object);
     return NULL;
 }
+
+json_t *report_copy_object(json_t *object)
+{
+    json_t *copy = json_object();
+    if (json_object_update(copy, object) == 0)
+        return copy;
+    json_decref(copy);
+    return NULL;
+}

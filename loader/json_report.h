@@ -16,6 +16,9 @@ json_t *report_string(const char *string);
 /* Saturates at the largest integer that Jansson holds. */
 json_t *report_count(uint64_t count);
 
+/* With the same values. json_copy() would pass over a failed allocation. Takes over nothing. */
+json_t *report_copy_object(json_t *object);
+
 /* These return their first argument. */
 json_t *report_append(json_t *array, json_t *element);
 json_t *report_set(json_t *object, const char *key, json_t *value);

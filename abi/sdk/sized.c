@@ -28,3 +28,11 @@ tenon_status tenon_read_sized(void *to, uint32_t to_size, const void *from, cons
     memcpy(to, &to_size, sizeof to_size);
     return TENON_OK;
 }
+
+tenon_status tenon_check_reserved(uint32_t reserved, const char *what, tenon_fault *fault)
+{
+    if (reserved == 0)
+        return TENON_OK;
+    return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "upgrade tenon, or leave the newer members zero",
+                      "%s sets a member that this release keeps reserved", what);
+}

@@ -6,7 +6,7 @@
 #include "engine/batch.h"
 #include "engine/images/viewer.h"
 #include "engine/model.h"
-#include "engine/scheduler.h"
+#include "engine/replies/scheduler.h"
 #include "state/rewind.h"
 
 struct tenon_context {

@@ -36,11 +36,23 @@ static tenon_status check_agreement(const tenon_model *model, tenon_fault *fault
     return status;
 }
 
+/* A folder's tokenizer is read now, while its files are known to be whole. */
+static tenon_status take_copies(tenon_model *model, tenon_fault *fault)
+{
+    TENON_TRY(model_prepare_to_load(model, fault));
+    for (enum pass pass = PASS_MODEL; pass < PASS_COUNT; pass++)
+        TENON_TRY(source_take_copies(model->builders[pass].source, fault));
+    for (uint32_t a = 0; a < model->adapters.count; a++)
+        TENON_TRY(source_take_copies(model->adapters.list[a].source, fault));
+    return TENON_OK;
+}
+
 static tenon_status open_model(tenon_model *model, const char *path, const tenon_model_options *given,
                                tenon_fault *fault)
 {
     tenon_model_options options;
     TENON_TRY(tenon_read_sized(&options, sizeof options, given, "tenon_model_options", fault));
+    TENON_TRY(tenon_check_reserved(options.reserved, "tenon_model_options", fault));
     TENON_TRY(rows_check_threads(options.threads, fault));
 
     tenon_runtime *runtime = model->runtime;
@@ -64,7 +76,8 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
     TENON_TRY(check_agreement(model, fault));
     TENON_TRY(adapters_check_used(&model->adapters, fault));
     TENON_TRY(draft_check(model, fault));
-    return projector_check(model, fault);
+    TENON_TRY(projector_check(model, fault));
+    return options.private_copy ? take_copies(model, fault) : TENON_OK;
 }
 
 tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const tenon_model_options *options,
@@ -125,12 +138,12 @@ tenon_status model_refuse_callback(tenon_model *model, tenon_fault *fault)
     return TENON_OK;
 }
 
-tenon_status model_digest(const tenon_model *model, uint64_t *digest, tenon_fault *fault)
+uint64_t model_digest(const tenon_model *model)
 {
-    TENON_TRY(source_digest(model->source, digest, fault));
+    uint64_t digest = source_digest(model->source);
     if (model->mix)
-        *digest = tenon_checksum(model->mix->name, strlen(model->mix->name), *digest);
-    return adapters_digest(&model->adapters, digest, fault);
+        digest = tenon_checksum(model->mix->name, strlen(model->mix->name), digest);
+    return adapters_digest(&model->adapters, digest);
 }
 
 static bool is_folder(const tenon_model *model)
@@ -142,7 +155,7 @@ static bool is_folder(const tenon_model *model)
  * more, without the notices that were given the first time. */
 static tenon_status reopen_with_tokenizer(tenon_model *model, tenon_fault *fault)
 {
-    TENON_TRY(source_open(NULL, source_path(model->source), &model->vocab.source, fault));
+    TENON_TRY(source_open_again(model->source, &model->vocab.source, fault));
     tenon_source *source = model->vocab.source;
     source->core = model->source->core;
     const tenon_status status = vocab_import(source, fault);

@@ -38,7 +38,7 @@ struct tenon_model {
 tenon_status model_refuse_callback(tenon_model *model, tenon_fault *fault);
 
 /* Of its files, its adapters and its mix: all that a saved sequence depends on. */
-tenon_status model_digest(const tenon_model *model, uint64_t *digest, tenon_fault *fault);
+uint64_t model_digest(const tenon_model *model);
 
 tenon_status model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault);
 

@@ -11,14 +11,6 @@ static void pass_notice(const tenon_core *core, const char *text, uint64_t text_
         runtime->notice(runtime->notice_user, text, text_len);
 }
 
-/* This release has no optional tables. */
-static const void *find_table(const tenon_core *core, const char *name)
-{
-    (void)core;
-    (void)name;
-    return NULL;
-}
-
 static tenon_status create(const tenon_runtime_options *given, tenon_runtime **result, tenon_fault *fault)
 {
     tenon_runtime_options options;
@@ -31,8 +23,8 @@ static tenon_status create(const tenon_runtime_options *given, tenon_runtime **r
     tenon_runtime *runtime = tenon_allocate(1, sizeof *runtime);
     if (!runtime)
         return tenon_fail_memory(fault, "a runtime");
-    runtime->core = (tenon_core){
-        .size = sizeof runtime->core, .abi_revision = TENON_ABI_REVISION, .notice = pass_notice, .table = find_table};
+    runtime->core =
+        (tenon_core){.size = sizeof runtime->core, .abi_revision = TENON_ABI_REVISION, .notice = pass_notice};
     runtime->references = 1;
     runtime->notice = options.notice;
     runtime->notice_user = options.notice_user;

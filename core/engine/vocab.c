@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "engine/architecture.h"
-#include "engine/request.h"
+#include "engine/replies/request.h"
 #include "engine/results.h"
 #include "model/source.h"
 #include "sdk/checked.h"

@@ -28,8 +28,9 @@ static tenon_status read_options(struct conversion *conversion, const char *type
 {
     tenon_convert_options *options = &conversion->options;
     TENON_TRY(tenon_read_sized(options, sizeof *options, given, "tenon_convert_options", fault));
-    if ((options->flags & ~(uint32_t)KNOWN_FLAGS) || options->reserved != 0)
-        return tenon_fail(fault, TENON_ERR_INVALID, "pass only TENON_CONVERT_* flags, and leave `reserved` 0",
+    TENON_TRY(tenon_check_reserved(options->reserved, "tenon_convert_options", fault));
+    if (options->flags & ~(uint32_t)KNOWN_FLAGS)
+        return tenon_fail(fault, TENON_ERR_INVALID, "pass only TENON_CONVERT_* flags",
                           "the options have bits that mean nothing here");
     TENON_TRY(rows_check_threads(options->threads, fault));
     return type ? mix_find(type, &conversion->mix, fault) : TENON_OK;

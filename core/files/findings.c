@@ -42,21 +42,11 @@ static void note_notice(const tenon_core *core, const char *text, uint64_t text_
     findings_add_warning((struct findings *)core, (struct finding){"notice", NULL, 1, &notice});
 }
 
-static const void *find_table(const tenon_core *core, const char *name)
-{
-    const tenon_core *runtime_core = ((const struct findings *)core)->runtime_core;
-    return runtime_core->table(runtime_core, name);
-}
-
 void findings_start(struct findings *findings, const tenon_core *runtime_core)
 {
-    *findings = (struct findings){.core = *runtime_core,
-                                  .runtime_core = runtime_core,
-                                  .tolerance = {note_fault, findings},
-                                  .faults = json_array(),
-                                  .warnings = json_array()};
+    *findings = (struct findings){
+        .core = *runtime_core, .tolerance = {note_fault, findings}, .faults = json_array(), .warnings = json_array()};
     findings->core.notice = note_notice;
-    findings->core.table = find_table;
 }
 
 json_t *findings_report(const struct findings *findings, json_t *report)

@@ -8,8 +8,7 @@
 #include "model/tolerance.h"
 
 struct findings {
-    tenon_core core; /* first, so that one pointer serves as both. Its notices become warnings */
-    const tenon_core *runtime_core;
+    tenon_core core;            /* first, so that one pointer serves as both. Its notices become warnings */
     struct tolerance tolerance; /* what it hears becomes a fault */
     json_t *faults;             /* NULL once memory has run short, as is `warnings` */
     json_t *warnings;

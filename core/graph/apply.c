@@ -101,6 +101,8 @@ static const char *use_states(struct builder *builder, const tenon_node *node)
             declared->state.kind == TENON_STATE_CACHE && declared->origin.keeper == PASS_PROJECTOR;
         if (writes ? !may_write_again && declared->writers & 1U << builder->pass : !declared->writers)
             return writes ? "a state that no other node writes" : "a cache that has been written";
+        if (declared->state.kind == TENON_STATE_RECURRENT)
+            declared->state.op = node->op;
         declared->writers |= (uint32_t)writes << builder->pass;
         builder->graph->passes[builder->pass].writes_states |= writes;
 
@@ -203,6 +205,20 @@ static bool has_input_of_kind(const tenon_node *node, uint32_t kind)
     return false;
 }
 
+/* A cache's layout is the backend's own, but a recurrent state is plain numbers. */
+static bool suits_kernel(const struct builder *builder, const tenon_node *node)
+{
+    const struct declared_state *states = (const struct declared_state *)builder->states.data;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        const tenon_operand *input = node->inputs[i];
+        if (input->kind == TENON_OPERAND_STATE &&
+            (states[input->index].state.kind != TENON_STATE_RECURRENT || ++count > 1))
+            return false;
+    }
+    return true;
+}
+
 static tenon_value apply_defined(struct builder *builder, tenon_op op, tenon_node *node, const tenon_value *inputs)
 {
     node->flags = op.flags;
@@ -227,8 +243,8 @@ static tenon_value apply_defined(struct builder *builder, tenon_op op, tenon_nod
         return add_node(builder, node, result);
     if (op.lower)
         return lower(builder, &op, node, inputs);
-    if (has_input_of_kind(node, TENON_OPERAND_STATE)) {
-        refuse_node(builder, node, "a lowering, since a C kernel cannot reach a state");
+    if (!suits_kernel(builder, node)) {
+        refuse_node(builder, node, "a lowering, since a C kernel takes no cache and only one recurrent state");
         return TENON_NONE;
     }
     node->kernel = op.kernel;

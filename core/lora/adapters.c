@@ -176,18 +176,17 @@ tenon_status adapters_check_used(const struct adapters *adapters, tenon_fault *f
     return TENON_OK;
 }
 
-tenon_status adapters_digest(const struct adapters *adapters, uint64_t *digest, tenon_fault *fault)
+uint64_t adapters_digest(const struct adapters *adapters, uint64_t digest)
 {
     for (const struct adapter *adapter = adapters->list; adapter < adapters->list + adapters->count; adapter++) {
-        uint64_t own = 0;
-        TENON_TRY(source_digest(adapter->source, &own, fault));
-        *digest = adapter->scale != 0 ? tenon_checksum(&own, sizeof own, *digest) : *digest;
+        const uint64_t own = source_digest(adapter->source);
+        digest = adapter->scale != 0 ? tenon_checksum(&own, sizeof own, digest) : digest;
     }
     for (uint64_t index = 0; index < names_count(&adapters->pairs); index++) {
         for (const struct lora_pair *pair = names_at(&adapters->pairs, index)->value; pair; pair = pair->next)
-            *digest = tenon_checksum(&pair->scale, sizeof pair->scale, *digest);
+            digest = tenon_checksum(&pair->scale, sizeof pair->scale, digest);
     }
-    return TENON_OK;
+    return digest;
 }
 
 void adapters_close(struct adapters *adapters)

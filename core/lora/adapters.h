@@ -51,8 +51,8 @@ struct lora_pair *adapters_find(const struct adapters *adapters, const char *nam
 /* Refuses a pair for a tensor that the graph neither multiplies nor looks up. */
 tenon_status adapters_check_used(const struct adapters *adapters, tenon_fault *fault);
 
-/* Mixes the adapters' bytes and scales into `*digest`. */
-tenon_status adapters_digest(const struct adapters *adapters, uint64_t *digest, tenon_fault *fault);
+/* Mixes the adapters' bytes and scales into `digest`. */
+uint64_t adapters_digest(const struct adapters *adapters, uint64_t digest);
 
 void adapters_close(struct adapters *adapters);
 

@@ -4,7 +4,7 @@ project(hosts LANGUAGES C)
 
 find_package(tenon REQUIRED)
 find_package(Threads REQUIRED)
-foreach(name chat tools schema concurrent)
+foreach(name chat tools schema concurrent embed)
     add_executable(${name} ${name}.c)
     target_link_libraries(${name} PRIVATE tenon::tenon Threads::Threads)
 endforeach()

@@ -44,7 +44,8 @@ int main(int argc, char **argv)
         return 2;
     }
     tenon_error *error = NULL;
-    tenon_context *context = open_context(argv[1], SEQUENCES, &error);
+    const tenon_context_options options = {.size = sizeof options, .length = 2048, .sequences = SEQUENCES};
+    tenon_context *context = open_context(argv[1], &options, &error);
     if (!context)
         return report(error);
 

@@ -7,15 +7,14 @@
 #include <tenon/tenon.h>
 
 /* A context keeps its model and runtime alive, so it is the only handle to hold on to. NULL after a failure. */
-static inline tenon_context *open_context(const char *path, uint32_t sequences, tenon_error **error)
+static inline tenon_context *open_context(const char *path, const tenon_context_options *options, tenon_error **error)
 {
-    const tenon_context_options options = {.size = sizeof options, .length = 2048, .sequences = sequences};
     tenon_runtime *runtime = NULL;
     tenon_model *model = NULL;
     tenon_context *context = NULL;
     if (tenon_runtime_create(NULL, &runtime, error) == TENON_OK &&
         tenon_model_open(runtime, path, NULL, &model, error) == TENON_OK)
-        tenon_context_create(model, &options, &context, error);
+        tenon_context_create(model, options, &context, error);
     tenon_model_free(model);
     tenon_runtime_free(runtime);
     return context;

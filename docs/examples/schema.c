@@ -23,7 +23,8 @@ int main(int argc, char **argv)
     tenon_error *error = NULL;
     tenon_reply *reply = NULL;
     const tenon_event *event = NULL;
-    tenon_context *context = open_context(argv[1], 1, &error);
+    const tenon_context_options options = {.size = sizeof options, .length = 2048};
+    tenon_context *context = open_context(argv[1], &options, &error);
     if (context &&
         tenon_ask(context, argv[2], strlen(argv[2]), settings, strlen(settings), &reply, &error) == TENON_OK) {
         while (tenon_reply_next(reply, &event, &error) == TENON_OK && event->kind != TENON_EVENT_DONE) {

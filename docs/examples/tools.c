@@ -55,7 +55,8 @@ int main(int argc, char **argv)
     }
     tenon_error *error = NULL;
     struct call call = {""};
-    tenon_context *context = open_context(argv[1], 1, &error);
+    const tenon_context_options options = {.size = sizeof options, .length = 2048};
+    tenon_context *context = open_context(argv[1], &options, &error);
     if (context && converse(context, first_request, &call, &error) && call.arguments[0]) {
         const time_t now = time(NULL);
         const struct tm *clock = strstr(call.arguments, "utc") ? gmtime(&now) : localtime(&now);

@@ -17,30 +17,30 @@ static uint64_t add_file(uint64_t digest, const tenon_mapping *file)
     return digest;
 }
 
-static tenon_status add_config(const char *folder, uint64_t *digest, tenon_fault *fault)
-{
-    tenon_arena arena = {0};
-    tenon_mapping file = {0};
-    const char *path = tenon_path_join(&arena, folder, "config.json");
-    const tenon_status status = path ? tenon_map_file(path, &file, fault) : tenon_fail_memory(fault, "a path");
-    *digest = add_file(*digest, &file);
-    tenon_unmap_file(&file);
-    tenon_arena_free(&arena);
-    return status;
-}
-
-tenon_status source_digest(const tenon_source *source, uint64_t *digest, tenon_fault *fault)
+tenon_status source_note_config(tenon_source *source, tenon_fault *fault)
 {
     struct store *store = store_of(source);
-    *digest = store->digest;
-    if (*digest != 0)
-        return TENON_OK;
-    if (store->format != TENON_FORMAT_GGUF)
-        TENON_TRY(add_config(store->path, digest, fault));
+    const char *path = tenon_path_join(&store->arena, store->path, "config.json");
+    if (!path)
+        return tenon_fail_memory(fault, "a path");
+    tenon_mapping file = {0};
+    if (tenon_path_kind(path) == TENON_PATH_FILE) /* an adapter has none */
+        TENON_TRY(tenon_map_file(path, &file, fault));
+    store->config_digest = add_file(0, &file);
+    tenon_unmap_file(&file);
+    return TENON_OK;
+}
+
+uint64_t source_digest(const tenon_source *source)
+{
+    struct store *store = store_of(source);
+    if (store->digest != 0)
+        return store->digest;
+    uint64_t digest = store->config_digest;
     for (uint64_t i = 0; i < names_count(&store->files); i++) {
         const struct stored_file *file = names_at(&store->files, i)->value;
-        *digest = add_file(*digest, &file->mapping);
+        digest = add_file(digest, &file->mapping);
     }
-    store->digest = *digest;
-    return TENON_OK;
+    store->digest = digest;
+    return digest;
 }

@@ -4,8 +4,11 @@
 
 #include <tenon/plugin/source.h>
 
+/* Takes a folder's config.json into account, while it is the one that was read. */
+tenon_status source_note_config(tenon_source *source, tenon_fault *fault);
+
 /* Of the files that hold tensors, and of a folder's config.json. The first call reads them whole. Saved sequences
  * depend on how it is made. [any thread, concurrently] */
-tenon_status source_digest(const tenon_source *source, uint64_t *digest, tenon_fault *fault);
+uint64_t source_digest(const tenon_source *source);
 
 #endif

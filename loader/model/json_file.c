@@ -10,7 +10,7 @@
 #define BYTE_ORDER_MARK 0xFEFF
 
 /* Beyond ASCII, JSON has only strings, so each unit can become an escape; pairs then join up by themselves. */
-static tenon_status parse_utf16(const char *path, const tenon_mapping *file, size_t high_byte, size_t flags,
+static tenon_status parse_utf16(const char *path, const tenon_mapping *file, size_t high_byte, unsigned flags,
                                 json_t **object, tenon_fault *fault)
 {
     tenon_bytes text = {0};
@@ -33,7 +33,7 @@ static bool starts_with(const tenon_mapping *file, const char *bytes, size_t cou
     return file->bytes >= count && memcmp(file->data, bytes, count) == 0;
 }
 
-static tenon_status parse_mapping(const char *path, const tenon_mapping *file, size_t flags, json_t **object,
+static tenon_status parse_mapping(const char *path, const tenon_mapping *file, unsigned flags, json_t **object,
                                   tenon_fault *fault)
 {
     TENON_TRY(identify_placeholder(path, file, fault));
@@ -47,7 +47,7 @@ static tenon_status parse_mapping(const char *path, const tenon_mapping *file, s
     return json_text_parse(path, (const char *)file->data + start, file->bytes - start, flags, object, fault);
 }
 
-static tenon_status parse_file(const char *path, size_t flags, json_t **object, tenon_fault *fault)
+static tenon_status parse_file(const char *path, unsigned flags, json_t **object, tenon_fault *fault)
 {
     tenon_mapping file;
     TENON_TRY(tenon_map_file(path, &file, fault));
@@ -56,7 +56,7 @@ static tenon_status parse_file(const char *path, size_t flags, json_t **object, 
     return status;
 }
 
-static tenon_status read_in_folder(const char *folder, const char *name, size_t flags, json_t **object,
+static tenon_status read_in_folder(const char *folder, const char *name, unsigned flags, json_t **object,
                                    tenon_fault *fault)
 {
     *object = NULL;
@@ -78,5 +78,5 @@ tenon_status json_file_read(const char *folder, const char *name, json_t **objec
 
 tenon_status json_file_read_any(const char *folder, const char *name, json_t **value, tenon_fault *fault)
 {
-    return read_in_folder(folder, name, JSON_DECODE_ANY, value, fault);
+    return read_in_folder(folder, name, READ_ANY_VALUE, value, fault);
 }

@@ -97,7 +97,7 @@ tenon_status safetensors_read(struct store *store, const char *path, tenon_fault
 
     json_t *header = NULL;
     const char *text = (const char *)file->mapping.data + LENGTH_BYTES;
-    TENON_TRY(json_text_parse(path, text, header_bytes, JSON_REJECT_DUPLICATES, &header, fault));
+    TENON_TRY(json_text_parse(path, text, header_bytes, READ_UNIQUE_KEYS, &header, fault));
     const tenon_status status = read_entries(store, file, header, data_start, fault);
     json_decref(header);
     return status;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/digest.h"
 #include "model/folder.h"
 #include "model/origins.h"
 #include "model/shards.h"
@@ -9,6 +10,7 @@
 #include "model/store.h"
 #include "model/tolerance.h"
 #include "sdk/os/memory.h"
+#include "sdk/os/private_copy.h"
 
 tenon_status source_create(const tenon_core *core, uint32_t format, tenon_source **source, tenon_fault *fault)
 {
@@ -70,6 +72,7 @@ static tenon_status read_files(struct store *store, const char *path, tenon_faul
     if (!is_folder)
         return shards_read_gguf(store, fault);
     TENON_TRY(folder_read(store, fault));
+    TENON_TRY(source_note_config(&store->source, fault));
     return strcmp(store->path, path) == 0 ? TENON_OK : check_named_file(store, path, fault);
 }
 
@@ -102,6 +105,39 @@ void source_close(tenon_source *source)
     store_clear(store_of(source));
     tenon_free(store_of(source)->path);
     tenon_free(source);
+}
+
+tenon_status source_take_copies(tenon_source *source, tenon_fault *fault)
+{
+    for (uint64_t index = 0; source && index < names_count(&store_of(source)->files); index++) {
+        struct stored_file *file = names_at(&store_of(source)->files, index)->value;
+        TENON_TRY(tenon_mapping_take_copy(&file->mapping, file->path, fault));
+    }
+    return TENON_OK;
+}
+
+static bool has_same_files(const struct store *store, const struct store *other)
+{
+    if (names_count(&store->files) != names_count(&other->files) || store->config_digest != other->config_digest)
+        return false;
+    for (uint64_t index = 0; index < names_count(&store->files); index++) {
+        const struct stored_file *file = names_at(&store->files, index)->value;
+        const struct stored_file *twin = names_at(&other->files, index)->value;
+        if (file->mapping.device != twin->mapping.device || file->mapping.inode != twin->mapping.inode)
+            return false;
+    }
+    return true;
+}
+
+tenon_status source_open_again(const tenon_source *model, tenon_source **source, tenon_fault *fault)
+{
+    TENON_TRY(source_open(NULL, source_path(model), source, fault));
+    if (has_same_files(store_of(model), store_of(*source)))
+        return TENON_OK;
+    source_close(*source);
+    *source = NULL;
+    return tenon_fail(fault, TENON_ERR_IO, "open the model again", "%s was replaced while it was being opened",
+                      source_path(model));
 }
 
 const char *source_path(const tenon_source *source)

@@ -18,6 +18,12 @@ tenon_status source_create(const tenon_core *core, uint32_t format, tenon_source
 /* Accepts NULL. */
 void source_close(tenon_source *source);
 
+/* From now on nothing that happens to its files reaches it. Accepts NULL. After a failure it must only be closed. */
+tenon_status source_take_copies(tenon_source *source, tenon_fault *fault);
+
+/* Opens the files of `model` once more, without notices. Fails if they are no longer the same. */
+tenon_status source_open_again(const tenon_source *model, tenon_source **source, tenon_fault *fault);
+
 /* The GGUF file that was opened, or the folder. */
 const char *source_path(const tenon_source *source);
 

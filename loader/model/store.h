@@ -43,6 +43,7 @@ struct store {
     struct names tensors; /* struct stored_tensor, or NULL once removed */
     struct stored_type *types;
     tenon_fault failure;
+    uint64_t config_digest;            /* of a folder's config.json, as it was when opened */
     _Atomic uint64_t digest;           /* 0 until somebody has asked */
     const struct tolerance *tolerance; /* NULL unless the source is being checked */
     bool has_losses;

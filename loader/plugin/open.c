@@ -25,7 +25,9 @@ static tenon_status copy_table(void *to, uint32_t size, const void *table, const
     if (!table)
         return tenon_fail(why, TENON_ERR_PLUGIN, "install a build of the plugin for this release",
                           "it has no table called %s", name);
-    const tenon_status status = tenon_read_sized(to, size, table, name, why);
+    tenon_status status = tenon_read_sized(to, size, table, name, why);
+    if (status == TENON_OK) /* every table starts with its size and a reserved word */
+        status = tenon_check_reserved(((const uint32_t *)to)[1], name, why);
     if (status == TENON_ERR_UNSUPPORTED)
         return tenon_fail(why, status, "upgrade tenon, or install an older build of the plugin", "it is too new: %s",
                           why->cause);

@@ -19,17 +19,9 @@ static void ignore_notice(const tenon_core *core, const char *text, uint64_t tex
     (void)text_len;
 }
 
-static const void *no_table(const tenon_core *core, const char *name)
-{
-    (void)core;
-    (void)name;
-    return NULL;
-}
-
 static tenon_status probe(const char *path, uint32_t index, tenon_fault *fault)
 {
-    static const tenon_core core = {
-        .size = sizeof core, .abi_revision = TENON_ABI_REVISION, .notice = ignore_notice, .table = no_table};
+    static const tenon_core core = {.size = sizeof core, .abi_revision = TENON_ABI_REVISION, .notice = ignore_notice};
     const struct plugin plugin = {.path = path, .manifest.kind = KIND_BACKEND};
     struct tables tables;
     TENON_TRY(plugin_open(&plugin, &tables, fault));

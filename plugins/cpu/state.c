@@ -122,13 +122,12 @@ static void move_strips(const struct transfer *transfer, size_t heads, size_t de
     }
 }
 
-/* Of the recurrent operations, only the delta rule has a state of three dimensions. */
 static void move_unit(const struct transfer *transfer, const tenon_state *state)
 {
     const uint64_t *dims = state->shape.dims;
     if (state->kind == TENON_STATE_CACHE)
         move_page(transfer, state);
-    else if (state->shape.rank == 3)
+    else if (state->op && strcmp(state->op, "delta_rule/1") == 0)
         move_strips(transfer, dims[0], dims[1], dims[2]);
     else if (tenon_plain_unit_bytes(state) > 0)
         move(transfer, 0, 0, tenon_plain_unit_bytes(state));

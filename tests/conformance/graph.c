@@ -209,6 +209,8 @@ operand graph_node(struct graph *graph, const struct node_recipe *recipe)
         operand input = kept->inputs[node->input_count++];
         if (input->kind == TENON_OPERAND_VALUE)
             rows = input->rows;
+        if (input->kind == TENON_OPERAND_STATE && graph->states[input->index].kind == TENON_STATE_RECURRENT)
+            graph->states[input->index].op = node->op;
         if (input->kind == TENON_OPERAND_WEIGHT) {
             tenon_weight *weight = &graph->weights[input->index];
             ((const tenon_node **)weight->uses)[weight->use_count++] = node;

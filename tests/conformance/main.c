@@ -52,14 +52,7 @@ static void print_notice(const tenon_core *core, const char *text, uint64_t text
     (void)fprintf(stderr, "%.*s\n", (int)text_len, text);
 }
 
-static const void *no_table(const tenon_core *core, const char *name)
-{
-    (void)core;
-    (void)name;
-    return NULL;
-}
-
-static const tenon_core core = {sizeof core, TENON_ABI_REVISION, print_notice, no_table};
+static const tenon_core core = {sizeof core, TENON_ABI_REVISION, print_notice};
 
 static tenon_status open_plugin(const char *path, tenon_backend *backend, tenon_fault *fault)
 {

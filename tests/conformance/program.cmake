@@ -4,4 +4,4 @@ file(GLOB conformance_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c ${
 add_executable(tenon-conformance ${conformance_sources})
 target_include_directories(tenon-conformance PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/plugins/cpu)
 target_link_libraries(tenon-conformance PRIVATE tenon_sdk)
-install(TARGETS tenon-conformance DESTINATION bin)
+install(TARGETS tenon-conformance DESTINATION bin COMPONENT dev)

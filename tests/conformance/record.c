@@ -72,6 +72,42 @@ static const void *data_of(const struct interpreter *interpreter, operand input)
     }
 }
 
+/* Row by row, for a node whose inputs are a value and then a recurrent state. */
+static void scan_with_kernel(tenon_kernel_call call, char *slots)
+{
+    const tenon_step *step = call.step;
+    const size_t slot_bytes = tenon_shape_elements(&call.node->inputs[1]->shape) * sizeof(float);
+    const void *inputs[] = {call.inputs[0], NULL};
+    call.inputs = inputs;
+    call.row_count = 1;
+    for (uint32_t s = 0; s < step->sequence_count; s++) {
+        call.state = memset(slots + step->write_slots[s] * slot_bytes, 0, slot_bytes);
+        if (step->read_slots[s] != TENON_NOWHERE)
+            memcpy(call.state, slots + step->read_slots[s] * slot_bytes, slot_bytes);
+        for (; call.first_row < step->rows[TENON_ROWS_TOKENS]->starts[s + 1]; call.first_row++) {
+            call.node->kernel(&call);
+            if (step->row_slots && step->row_slots[call.first_row] != TENON_NOWHERE)
+                memcpy(slots + step->row_slots[call.first_row] * slot_bytes, call.state, slot_bytes);
+            inputs[0] = (const float *)inputs[0] + tenon_shape_elements(&call.node->inputs[0]->shape);
+            call.output = (float *)call.output + tenon_shape_elements(&call.node->output->shape);
+        }
+    }
+}
+
+static void run_kernel(const tenon_node *node, const tenon_step *step, const void *const *inputs, void *output)
+{
+    const tenon_kernel_call call = {.size = sizeof call,
+                                    .node = node,
+                                    .step = step,
+                                    .row_count = step->rows[node->output->rows]->count,
+                                    .inputs = inputs,
+                                    .output = output};
+    if (node->input_count == 2 && node->inputs[1]->kind == TENON_OPERAND_STATE)
+        scan_with_kernel(call, (char *)((const struct reference_state *)inputs[1])->units);
+    else
+        node->kernel(&call);
+}
+
 static tenon_status interpret_node(struct interpreter *interpreter, const tenon_node *node, const struct batch *batch,
                                    struct record *record, tenon_fault *fault)
 {
@@ -85,7 +121,7 @@ static tenon_status interpret_node(struct interpreter *interpreter, const tenon_
     char *output = take_memory(&interpreter->arena, batch_bytes(batch, value), 1);
     interpreter->values[node->output->index] = output;
     if (node->kernel)
-        node->kernel(node, &batch->step, inputs, output, batch->step.rows[node->output->rows]->count);
+        run_kernel(node, &batch->step, inputs, output);
     else
         TENON_TRY(reference_run(node, &batch->step, inputs, output, fault));
     if (value->exported)

@@ -3,9 +3,10 @@
  * - Text is UTF-8 with an explicit length. Names and paths, which cannot hold a NUL, end in one.
  * - A struct that starts with `size` can grow. Set `size` to its sizeof and zero what you don't
  *   use: zero means the default. A non-zero tail that the receiver doesn't know is refused.
+ *   A member called `reserved` is zero. A struct that the library hands out may be longer than yours.
  * - A function that takes `tenon_error **error` stores an error there when it fails, unless `error`
  *   is NULL. The error is the caller's to pass to tenon_error_free().
- * - A callback that calls back into its own model gets TENON_ERR_BUSY.
+ * - A callback that calls back into its own model gets TENON_ERR_BUSY. It must not free that model's replies.
  * - No function keeps a pointer that it is given, unless it says so.
  * - The tag at the end of a comment says which threads may call the function. */
 #ifndef TENON_BASE_H
@@ -19,7 +20,7 @@
 #define TENON_API __attribute__((visibility("default")))
 #endif
 
-/* Rises by one with each release that adds to these headers. */
+/* Rises by one with each release that adds to these headers. Nothing in them is ever changed or removed. */
 #define TENON_ABI_REVISION 1
 
 /* For a count where 0 means the default, and none is wanted. */

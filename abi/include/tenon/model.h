@@ -63,6 +63,11 @@ typedef struct tenon_model_options {
     const char *draft;     /* a draft made for this model, or any smaller model with its vocabulary; or NULL */
     uint32_t draft_kind;   /* TENON_DRAFT_* */
     uint32_t draft_tokens; /* how many are guessed in each step, at most 63; 0: as many as are measured to pay */
+
+    /* 1: work from a nameless copy of each file on the disk, so that truncating or rewriting the original does no harm
+     * once tenon_model_open() has returned (docs/files.md). */
+    uint32_t private_copy;
+    uint32_t reserved;
 } tenon_model_options;
 
 /* Opens a GGUF file (any shard of a split one) or a Hugging Face safetensors folder, from headers

@@ -151,7 +151,8 @@ void tenon_mapping_release(const tenon_mapping *mapping, uint64_t offset, uint64
 
 bool tenon_reader_open(tenon_reader *reader, const char *path, const tenon_mapping *mapping)
 {
-    *reader = (tenon_reader){.path = path, .descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    *reader = (tenon_reader){.path = path,
+                             .descriptor = mapping->is_copy ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
     if (reader->descriptor < 0)
         return false;
     struct stat status;

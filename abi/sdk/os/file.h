@@ -27,6 +27,7 @@ typedef struct tenon_mapping {
     const unsigned char *data; /* NULL for an empty file */
     uint64_t bytes;
     uint64_t device, inode;
+    bool is_copy; /* of that file as it once was */
 } tenon_mapping;
 
 /* Maps a regular file for reading. Never blocks on a pipe. */

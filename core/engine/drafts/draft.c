@@ -49,6 +49,7 @@ static tenon_status read_table(const struct arch_choice *arch, tenon_draft *tabl
 {
     const void *given = arch->table(TENON_DRAFT_TABLE);
     TENON_TRY(tenon_read_sized(table, sizeof *table, given, TENON_DRAFT_TABLE, fault));
+    TENON_TRY(tenon_check_reserved(table->reserved, TENON_DRAFT_TABLE, fault));
     if (!given || (table->is_alone && table->translate && table->build))
         return TENON_OK;
     return tenon_fail(fault, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the table %s of the plugin %s lacks a function",
@@ -103,8 +104,8 @@ static tenon_status open_source(tenon_model *model, const tenon_model_options *o
         return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "use a smaller model as the draft, or lookup",
                           "the architecture plugin %s knows of no prediction layer", arch->plugin);
 
-    /* The model's own files have given their notices already. */
-    TENON_TRY(source_open(is_own ? NULL : model->source->core, path, &builder->source, fault));
+    TENON_TRY(is_own ? source_open_again(model->source, &builder->source, fault)
+                     : source_open(model->source->core, path, &builder->source, fault));
     if (options->allow_zeros)
         damage_allow_zeros(builder->source);
     if (!is_own && !(table.build && table.is_alone(builder->source)))

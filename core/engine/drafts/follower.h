@@ -4,7 +4,7 @@
 #define TENON_CORE_ENGINE_DRAFTS_FOLLOWER_H
 
 #include "engine/batch.h"
-#include "engine/job.h"
+#include "engine/replies/job.h"
 
 /* What the first guess of a round is fed at most. */
 #define MOST_UNSEEN (MOST_GUESSES + 2)

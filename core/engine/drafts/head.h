@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_ENGINE_DRAFTS_HEAD_H
 #define TENON_CORE_ENGINE_DRAFTS_HEAD_H
 
-#include "engine/job.h"
+#include "engine/replies/job.h"
 
 /* The arrays have room for one of the draft's steps, which has a row for each job. */
 struct head {

@@ -1,7 +1,7 @@
 #include "engine/images/image_round.h"
 
 #include "engine/context.h"
-#include "engine/prefix.h"
+#include "engine/replies/prefix.h"
 
 /* The image that the job's next token belongs to, or NULL. */
 static const struct image_span *due_image(const struct job *job)

@@ -18,6 +18,7 @@ static tenon_status read_table(const struct arch_choice *arch, const void *table
                                tenon_fault *fault)
 {
     TENON_TRY(tenon_read_sized(vision, sizeof *vision, table, TENON_VISION_TABLE, fault));
+    TENON_TRY(tenon_check_reserved(vision->reserved, TENON_VISION_TABLE, fault));
     if (vision->open && vision->build && vision->measure && vision->prepare && vision->feed)
         return TENON_OK;
     return tenon_fail(fault, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the table %s of the plugin %s lacks a function",
@@ -33,6 +34,7 @@ static tenon_status read_traits(tenon_model *model, tenon_source *source, uint32
     if (!opened)
         return TENON_OK;
     TENON_TRY(tenon_read_sized(traits, sizeof *traits, opened, "tenon_projector", fault));
+    TENON_TRY(tenon_check_reserved(traits->reserved, "tenon_projector", fault));
     if (traits->most_tokens > 0 && traits->placeholder && traits->opening && traits->closing)
         return TENON_OK;
     return tenon_fail(fault, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the plugin %s describes its encoder only in part",
@@ -45,8 +47,8 @@ static tenon_status open_source(tenon_model *model, const char *path, const teno
     struct projector *projector = &model->projector;
     struct pass_builder *builder = &model->builders[PASS_PROJECTOR];
 
-    /* The model's own files have given their notices already. */
-    TENON_TRY(source_open(projector->is_own ? NULL : model->source->core, path, &builder->source, fault));
+    TENON_TRY(projector->is_own ? source_open_again(model->source, &builder->source, fault)
+                                : source_open(model->source->core, path, &builder->source, fault));
     builder->source->core = model->source->core;
     if (options->allow_zeros)
         damage_allow_zeros(builder->source);

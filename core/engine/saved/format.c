@@ -22,13 +22,14 @@ static uint64_t layout_digest(const tenon_context *context)
     return digest;
 }
 
-tenon_status saved_header_for(const tenon_context *context, struct saved_header *header, tenon_fault *fault)
+struct saved_header saved_header_for(const tenon_context *context)
 {
-    *header = (struct saved_header){.version = SAVED_VERSION,
-                                    .kv_type = context->plan.capacity.kv_type->id,
-                                    .layout_digest = layout_digest(context)};
-    memcpy(header->magic, SAVED_MAGIC, sizeof header->magic);
-    return model_digest(context->model, &header->model_digest, fault);
+    struct saved_header header = {.version = SAVED_VERSION,
+                                  .model_digest = model_digest(context->model),
+                                  .kv_type = context->plan.capacity.kv_type->id,
+                                  .layout_digest = layout_digest(context)};
+    memcpy(header.magic, SAVED_MAGIC, sizeof header.magic);
+    return header;
 }
 
 uint32_t saved_first_token(const tenon_state *state, uint32_t start, uint32_t end)

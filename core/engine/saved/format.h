@@ -29,7 +29,7 @@ struct saved_stretch {
 };
 
 /* A header with the fields that depend on the context alone. Reads the model's files, the first time. */
-tenon_status saved_header_for(const tenon_context *context, struct saved_header *header, tenon_fault *fault);
+struct saved_header saved_header_for(const tenon_context *context);
 
 /* Of the tokens from `start` to `end`, the first that a cache still needs at `end`. */
 uint32_t saved_first_token(const tenon_state *state, uint32_t start, uint32_t end);

@@ -37,8 +37,7 @@ static tenon_status check_whole(const char *saved, uint64_t bytes, struct saved_
 
 static tenon_status check_context(const tenon_context *context, const struct saved_header *header, tenon_fault *fault)
 {
-    struct saved_header own;
-    TENON_TRY(saved_header_for(context, &own, fault));
+    const struct saved_header own = saved_header_for(context);
     if (header->model_digest != own.model_digest)
         return tenon_fail(fault, TENON_ERR_INVALID, "open the very file that it was saved with, or " RECOMPUTE,
                           "the sequence was saved for another model than %s", source_path(context->model->source));

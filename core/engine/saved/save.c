@@ -121,10 +121,8 @@ tenon_status tenon_sequence_save(tenon_context *context, uint32_t sequence, void
     if (!context || (!to && capacity > 0) || !bytes)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
-    struct saved_header header;
-    tenon_status status = saved_header_for(context, &header, &fault);
-    if (status == TENON_OK)
-        status = context_enter(context, &fault);
+    struct saved_header header = saved_header_for(context);
+    tenon_status status = context_enter(context, &fault);
     if (status == TENON_OK) {
         status = save(context, sequence, &header, to, capacity, &fault);
         context_unlock(context);

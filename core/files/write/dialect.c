@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "engine/embed.h"
+#include "engine/embed/embed.h"
 #include "model/names.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
@@ -16,9 +16,11 @@
 static void name_model(tenon_source *source, tenon_arena *arena)
 {
     const char *path = NULL;
-    tenon_fault ignored;
-    if (tenon_path_resolve(arena, source_path(source), &path, &ignored) != TENON_OK)
+    tenon_fault fault;
+    if (tenon_path_resolve(arena, source_path(source), &path, &fault) != TENON_OK) {
+        source->api->fail(source, &fault);
         return;
+    }
     const char *cached = strstr(path, CACHE_FOLDER_PREFIX);
     const char *owner_end = cached ? strstr(cached + strlen(CACHE_FOLDER_PREFIX), "--") : NULL;
     const char *name = owner_end ? owner_end + strlen("--") : strrchr(path, '/') + 1;

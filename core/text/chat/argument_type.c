@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "json_read.h"
 #include "sdk/checked.h"
 #include "text/chat/parts.h"
 
@@ -123,13 +124,15 @@ static enum fit fit_schema(struct trial *trial, const json_t *schema, bool is_ou
     return (enum fit)tenon_min(fit, best);
 }
 
-bool argument_is_string(const json_t *parameters, const struct argument *argument)
+tenon_status argument_is_string(const json_t *parameters, const struct argument *argument, bool *is_string,
+                                tenon_fault *fault)
 {
     const char *json = argument->json;
     const bool is_scalar = argument->json_length > 0 && json[0] != '{' && json[0] != '[';
-    const size_t flags = JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL;
-    json_t *scalar = is_scalar ? json_loadb(json, argument->json_length, flags, NULL) : NULL;
-    json_t *string = json_stringn(json, argument->json_length);
+    struct json_trouble trouble = {0};
+    json_t *scalar = is_scalar ? json_read(json, argument->json_length, READ_HUGE_INTEGERS, &trouble) : NULL;
+    json_t *string = json_stringn_nocheck(json, argument->json_length);
+    const bool lacks_memory = !string || (!scalar && trouble.kind == JSON_NO_MEMORY);
 
     /* A scalar that Jansson cannot hold is a huge number. */
     const char *type = scalar ? type_of(scalar) : "number";
@@ -137,8 +140,8 @@ bool argument_is_string(const json_t *parameters, const struct argument *argumen
         type = argument->json_length > 0 && json[0] == '[' ? "array" : "object";
     struct trial as_value = {.root = parameters, .argument = argument, .type = type, .value = scalar};
     struct trial as_string = {.root = parameters, .argument = argument, .type = "string", .value = string};
-    const bool is_string = fit_schema(&as_string, parameters, true, 0) > fit_schema(&as_value, parameters, true, 0);
+    *is_string = fit_schema(&as_string, parameters, true, 0) > fit_schema(&as_value, parameters, true, 0);
     json_decref(scalar);
     json_decref(string);
-    return is_string;
+    return lacks_memory ? tenon_fail_memory(fault, "a tool call") : TENON_OK;
 }

@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+#include "sdk/fault.h"
+
 struct argument {
     const char *key;
     size_t key_length;
@@ -14,6 +16,7 @@ struct argument {
 };
 
 /* Whether the argument fits `parameters` better as a string. Accepts any JSON, or NULL, as a schema. */
-bool argument_is_string(const json_t *parameters, const struct argument *argument);
+tenon_status argument_is_string(const json_t *parameters, const struct argument *argument, bool *is_string,
+                                tenon_fault *fault);
 
 #endif

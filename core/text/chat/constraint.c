@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "json_report.h"
 #include "sdk/sized.h"
 #include "text/chat/lazy_index.h"
 #include "text/chat/parts.h"
@@ -161,7 +162,7 @@ static json_t *schema_of_arguments(const struct tool *tool, bool is_enforced)
         return json_pack("{s:s}", "type", "object");
     if (!tool->parameters)
         return json_pack("{s:s, s:{}, s:b}", "type", "object", "properties", "additionalProperties", false);
-    json_t *schema = json_copy(tool->parameters);
+    json_t *schema = report_copy_object(tool->parameters);
     if (json_object_set_new(schema, "type", json_string("object")) == 0)
         return schema;
     json_decref(schema);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "json_read.h"
+#include "json_report.h"
 #include "model/source.h"
 #include "text/chat/messages.h"
 #include "text/chat/parts.h"
@@ -56,9 +58,14 @@ static tenon_status shows_request(const struct conversation *conversation, json_
     return status == TENON_ERR_NO_MEMORY ? tenon_fail_memory(fault, "the messages") : TENON_OK;
 }
 
+static json_t *read_sample(const char *sample)
+{
+    return json_read(sample, strlen(sample), 0, &(struct json_trouble){0});
+}
+
 static tenon_status shows(const struct conversation *conversation, const char *sample, bool *shown, tenon_fault *fault)
 {
-    return shows_request(conversation, json_loads(sample, 0, NULL), FIRST_MARK, shown, fault);
+    return shows_request(conversation, read_sample(sample), FIRST_MARK, shown, fault);
 }
 
 /* Whether the template fails on `sample` although it shows the `simpler` one, so that simplifying would help. */
@@ -142,24 +149,14 @@ static bool lacks_description(const json_t *tool)
     return json_is_object(function) && !chat_field(function, "description");
 }
 
-/* json_copy() passes over a failed allocation. */
-static json_t *copy_object(json_t *object)
-{
-    json_t *copy = json_object();
-    if (json_object_update(copy, object) == 0)
-        return copy;
-    json_decref(copy);
-    return NULL;
-}
-
 static bool append_described(json_t *tools, json_t *tool)
 {
     if (!lacks_description(tool))
         return json_array_append(tools, tool) == 0;
-    json_t *copy = copy_object(tool);
+    json_t *copy = report_copy_object(tool);
     if (json_array_append_new(tools, copy) != 0)
         return false;
-    json_t *function = copy_object(json_object_get(tool, "function"));
+    json_t *function = report_copy_object(json_object_get(tool, "function"));
     return json_object_set_new(copy, "function", function) == 0 &&
            json_object_set_new(function, "description", json_string("")) == 0;
 }
@@ -203,7 +200,7 @@ static tenon_status read_messages(struct conversation *conversation, json_t *mes
     const struct image_marks *marks = conversation->marks;
     if (!marks)
         return messages_make_plain(messages, conversation->messages, fault);
-    TENON_TRY(shows_request(conversation, json_loads(image_sample, 0, NULL), marks->images->markers[MARKER_PLACEHOLDER],
+    TENON_TRY(shows_request(conversation, read_sample(image_sample), marks->images->markers[MARKER_PLACEHOLDER],
                             &conversation->shows_images, fault));
     json_t *marked = json_array();
     tenon_status status =
@@ -232,7 +229,7 @@ static tenon_status read_continuation(struct conversation *conversation, const j
                           "generation prompt");
     conversation->continues = true;
     conversation->adds_generation_prompt = false;
-    json_t *marked = copy_object(message);
+    json_t *marked = report_copy_object(message);
     if (json_object_set_new(marked, "content",
                             json_pack("s%+", json_string_value(content), json_string_length(content), CUT_MARK)) == 0)
         return json_array_set_new(conversation->messages, last, marked) == 0 ? TENON_OK
@@ -266,7 +263,7 @@ tenon_status conversation_read(const struct chat *chat, json_t *request, struct 
         return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"messages\" is empty");
     TENON_TRY(chat_choose_template(chat, request, &conversation->chat_template, fault));
     conversation->adds_generation_prompt = !json_is_false(json_object_get(request, "add_generation_prompt"));
-    conversation->request = copy_object(request);
+    conversation->request = report_copy_object(request);
     conversation->messages = json_array();
     if (!conversation->request || !conversation->messages)
         return tenon_fail_memory(fault, "the messages");

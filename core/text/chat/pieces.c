@@ -99,9 +99,12 @@ static void emit_call(tenon_parsing *parsing, uint64_t tool, const char *argumen
 static uint32_t is_string(tenon_parsing *parsing, uint64_t tool, const char *key, uint64_t key_len, const char *json,
                           uint64_t json_len)
 {
-    const struct tools *tools = &((struct pieces *)parsing)->tools;
+    struct pieces *pieces = (struct pieces *)parsing;
     const struct argument argument = {.key = key, .key_length = key_len, .json = json, .json_length = json_len};
-    return tool < tools->count && argument_is_string(tools->list[tool].parameters, &argument);
+    bool verdict = false;
+    if (tool < pieces->tools.count && is_open(pieces))
+        pieces->status = argument_is_string(pieces->tools.list[tool].parameters, &argument, &verdict, pieces->fault);
+    return verdict;
 }
 
 tenon_status pieces_start(struct pieces *pieces, const json_t *request, const struct answer_options *options,

@@ -1,5 +1,6 @@
 #include "text/template/request.h"
 
+#include "json_read.h"
 #include "text/template/dict.h"
 #include "text/template/list.h"
 #include "text/template/strings.h"
@@ -75,10 +76,10 @@ static struct value import_arguments(struct render *render, struct value text)
         fail_nesting(render);
         return text;
     }
-    json_error_t error;
-    json_t *parsed = json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+    struct json_trouble trouble;
+    json_t *parsed = json_read(text.bytes, text.length, 0, &trouble);
     if (!parsed)
-        return json_error_code(&error) == json_error_out_of_memory ? render_fail_memory(render) : text;
+        return trouble.kind == JSON_NO_MEMORY ? render_fail_memory(render) : text;
     const struct value arguments = import_json(render, parsed, ELSEWHERE);
     json_decref(parsed);
     return arguments;

@@ -26,17 +26,15 @@ static tenon_value lower(tenon_graph *g, const tenon_node *node, const tenon_val
 #endif
 
 /* In portable C, for the host. */
-static void kernel(const tenon_node *node, const tenon_step *step, const void *const *inputs, void *output,
-                   uint32_t row_count)
+static void kernel(const tenon_kernel_call *call)
 {
-    (void)step;
-    const uint64_t width = node->output->shape.dims[0];
-    const double epsilon = node->attributes[0].number;
-    const float *x = inputs[0];
-    const float *weight = inputs[1];
-    const float *bias = inputs[2];
-    float *y = output;
-    for (uint32_t row = 0; row < row_count; row++, x += width, y += width) {
+    const uint64_t width = call->node->output->shape.dims[0];
+    const double epsilon = call->node->attributes[0].number;
+    const float *x = call->inputs[0];
+    const float *weight = call->inputs[1];
+    const float *bias = call->inputs[2];
+    float *y = call->output;
+    for (uint32_t row = 0; row < call->row_count; row++, x += width, y += width) {
         double mean = 0;
         double variance = 0;
         for (uint64_t i = 0; i < width; i++)

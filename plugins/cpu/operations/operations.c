@@ -17,21 +17,23 @@ static const struct operation *find_standard(enum tenon_standard standard)
     return NULL;
 }
 
-/* A kernel is given no state, whose layout is the backend's own. */
 static const struct operation *kernel_operation_for(const tenon_node *node)
 {
     if (node->input_count > MOST_KERNEL_INPUTS || node->output->kind != TENON_OPERAND_VALUE)
         return NULL;
 
+    uint32_t state_count = 0;
     bool by_rows = !(node->flags & TENON_OP_MIXES_ROWS);
     for (uint32_t i = 0; i < node->input_count; i++) {
         const tenon_operand *input = node->inputs[i];
-        if (input->kind != TENON_OPERAND_NONE && input->kind != TENON_OPERAND_WEIGHT &&
-            input->kind != TENON_OPERAND_VALUE)
+        if (input->kind > TENON_OPERAND_STATE)
             return NULL;
+        state_count += input->kind == TENON_OPERAND_STATE;
         if (input->kind == TENON_OPERAND_VALUE && input->rows != node->output->rows)
             by_rows = false;
     }
+    if (state_count > 0)
+        return state_count == 1 ? &kernel_with_state_operation : NULL;
     return by_rows ? &kernel_by_rows_operation : &kernel_at_once_operation;
 }
 

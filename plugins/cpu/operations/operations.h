@@ -19,9 +19,10 @@ extern const struct operation cache_operations[];
 extern const struct operation attention_operations[];
 extern const struct operation recurrent_operations[];
 
-/* A node's own C kernel, on ranges of rows or on all at once. */
+/* A node's own C kernel, on ranges of rows, on all at once, or on one sequence at a time. */
 extern const struct operation kernel_by_rows_operation;
 extern const struct operation kernel_at_once_operation;
+extern const struct operation kernel_with_state_operation;
 
 /* The cosines and sines of a rope node, shared by all that turn by the same angles. Its task has the node's inputs
  * with x absent. The task of the node itself has x and this result. */

@@ -6,36 +6,54 @@
 #include "sdk/types/types.h"
 
 #define WIDTH 32
+#define SCANNED 300
 
 /* Each row backwards, times a weight of Q8_0, plus an attribute. The second input is absent. */
-static void reverse_rows(const tenon_node *node, const tenon_step *step, const void *const *inputs, void *output,
-                         uint32_t row_count)
+static void reverse_rows(const tenon_kernel_call *call)
 {
-    (void)step;
-    const float term = inputs[1] ? NAN : (float)tenon_attribute_of(node, "term");
+    const float term = call->inputs[1] ? NAN : (float)tenon_attribute_of(call->node, "term");
     float weight[WIDTH];
-    node->inputs[2]->type->decode(inputs[2], 1, weight);
+    call->node->inputs[2]->type->decode(call->inputs[2], 1, weight);
 
-    const float *x = inputs[0];
-    float *result = output;
-    for (size_t row = 0; row < row_count; row++) {
+    const float *x = call->inputs[0];
+    float *result = call->output;
+    for (size_t row = 0; row < call->row_count; row++) {
         for (size_t i = 0; i < WIDTH; i++)
             result[row * WIDTH + i] = x[row * WIDTH + WIDTH - 1 - i] * weight[i] + term;
     }
 }
 
 /* Running sums along each sequence's rows. */
-static void accumulate_rows(const tenon_node *node, const tenon_step *step, const void *const *inputs, void *output,
-                            uint32_t row_count)
+static void accumulate_rows(const tenon_kernel_call *call)
 {
-    const uint32_t *starts = step->rows[node->output->rows]->starts;
-    const float *x = inputs[0];
-    float *result = output;
-    for (uint32_t s = 0; s < step->sequence_count; s++) {
+    const uint32_t *starts = call->step->rows[call->node->output->rows]->starts;
+    const float *x = call->inputs[0];
+    float *result = call->output;
+    for (uint32_t s = 0; s < call->step->sequence_count; s++) {
         const size_t first = (size_t)starts[s] * WIDTH;
-        for (size_t i = first; i < (size_t)starts[s + 1] * WIDTH && i < (size_t)row_count * WIDTH; i++)
+        for (size_t i = first; i < (size_t)starts[s + 1] * WIDTH && i < (size_t)call->row_count * WIDTH; i++)
             result[i] = x[i] + (i >= first + WIDTH ? result[i - WIDTH] : 0);
     }
+}
+
+/* Sums that fade, from step to step. */
+static void scan_rows(const tenon_kernel_call *call)
+{
+    const float *x = call->inputs[0];
+    float *result = call->output;
+    for (size_t i = 0; i < (size_t)call->row_count * SCANNED; i++)
+        result[i] = call->state[i % SCANNED] = call->state[i % SCANNED] / 2 + x[i];
+}
+
+static struct graph *scan_case(const struct scenario *scenario)
+{
+    struct graph *graph = graph_create("a C kernel with a state%s", scenario->keeps_rows ? " that keeps rows" : "");
+    graph->scenario = scenario;
+    graph->shows_states = true;
+    operand x = graph_floats(graph, TENON_SHAPE(SCANNED));
+    operand state = graph_slot(graph, TENON_SHAPE(1, 3, SCANNED / 3));
+    graph_export(graph, NODE(graph, "example.scan/1", {x, state}, .kernel = scan_rows));
+    return graph;
 }
 
 static struct graph *kernel_case(bool mixes_rows)
@@ -66,6 +84,8 @@ void judge_foreign(struct suite *suite)
 {
     suite_judge(suite, kernel_case(false));
     suite_judge(suite, kernel_case(true));
+    suite_judge(suite, scan_case(&ragged_scenario));
+    suite_judge(suite, scan_case(&guessed_scenario));
     suite_judge(suite, unknown_case("operation", "example.unheard_of/1", NULL, false));
     suite_judge(suite, unknown_case("revision", "scale/1000", NULL, false));
     suite_judge(suite, unknown_case("attribute", "scale/1", "unheard_of", false));

@@ -102,11 +102,10 @@ static tenon_value lower_to_less(tenon_graph *g, const tenon_node *node, const t
     return tenon_slice(g, inputs[0], 0, 1);
 }
 
-static void copy_rows(const tenon_node *node, const tenon_step *step, const void *const *inputs, void *output,
-                      uint32_t row_count)
+static void copy_rows(const tenon_kernel_call *call)
 {
-    (void)step;
-    memcpy(output, inputs[0], row_count * tenon_shape_elements(&node->output->shape) * sizeof(float));
+    memcpy(call->output, call->inputs[0],
+           call->row_count * tenon_shape_elements(&call->node->output->shape) * sizeof(float));
 }
 
 static void build_new_op(tenon_graph *g)

@@ -20,7 +20,7 @@ enum {
     TENON_DEVICE_BY_NAME = 1 << 1    /* never the default: a software GPU, say */
 };
 
-/* The core zeroes it and sets `size`. */
+/* The core zeroes it and sets `size`. The backend writes no member that lies beyond that. */
 typedef struct tenon_device_info {
     uint32_t size;
     uint32_t flags;

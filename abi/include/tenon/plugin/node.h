@@ -35,11 +35,28 @@ typedef struct tenon_attribute {
 
 typedef struct tenon_node tenon_node;
 
-/* Portable C for an operation: computes `row_count` rows. Values are dense rows, weights are in their own
- * type and order, and an absent input is NULL. It may be called on several ranges of rows at once,
- * unless the operation is TENON_OP_MIXES_ROWS. */
-typedef void (*tenon_kernel)(const tenon_node *node, const tenon_step *step, const void *const *inputs, void *output,
-                             uint32_t row_count);
+/* Consecutive rows for a kernel to compute. */
+typedef struct tenon_kernel_call {
+    uint32_t size;
+    uint32_t reserved;
+    const tenon_node *node;
+    const tenon_step *step;
+    uint32_t first_row; /* among the step's, of the result's set */
+    uint32_t row_count;
+
+    /* Values are dense rows from `first_row` on, and weights are in their own type and order. An absent input is NULL,
+     * and so is a state. */
+    const void *const *inputs;
+    void *output;
+
+    /* For a node with a recurrent state, whose rows are then of one sequence: the state as it is before them, in the
+     * order of its shape. The kernel leaves it as it is after them. */
+    float *state;
+} tenon_kernel_call;
+
+/* Portable C for an operation, which may have one recurrent state and no cache. It may be called on several ranges of
+ * rows at once. Without a state, TENON_OP_MIXES_ROWS gets all the step's rows in one call. */
+typedef void (*tenon_kernel)(const tenon_kernel_call *call);
 
 enum { TENON_OP_MIXES_ROWS = 1 << 0 /* a row of the result depends on other rows of the inputs */ };
 

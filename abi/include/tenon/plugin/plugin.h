@@ -15,7 +15,11 @@
  *
  *   toolkit       the version that built it
  *   least_driver  the oldest that it runs on
- *   targets       with commas between: what it carries code for */
+ *   targets       with commas between: what it carries code for
+ *
+ * The core's own structs grow too. A plugin uses a member that is later than its LEAST revision only if `size` covers
+ * it. It may pass over members that it doesn't know: they matter only for an operation, a kind of state or a table that
+ * it would decline or lack. */
 #ifndef TENON_PLUGIN_PLUGIN_H
 #define TENON_PLUGIN_PLUGIN_H
 
@@ -44,9 +48,6 @@ struct tenon_core {
 
     /* Tells the host of a fallback or a warning. [only the thread that called the plugin] */
     void (*notice)(const tenon_core *core, const char *text, uint64_t text_len);
-
-    /* An optional table of the core's, by name and revision; NULL if it has none. [any thread] */
-    const void *(*table)(const tenon_core *core, const char *name);
 };
 
 #endif

@@ -48,6 +48,7 @@ typedef struct tenon_state {
     uint64_t unit_bytes; /* what plan_state() said */
     tenon_buffer *buffer;
     uint64_t offset;
+    const char *op; /* recurrent: the operation that keeps it, which the layout may suit */
 } tenon_state;
 
 /* A value that crosses the segment's edge, as dense rows. If a node of the segment makes it, it is an
@@ -73,7 +74,7 @@ typedef struct tenon_segment {
 
     /* No step goes beyond these. */
     const uint32_t *max_rows; /* by TENON_ROWS_* */
-    uint32_t row_set_count;
+    uint32_t row_set_count;   /* 2, unless the segment has a node on a set that a later release added */
     uint32_t max_sequences;
     uint32_t max_length; /* of one sequence */
     uint32_t group_count;

@@ -1,6 +1,6 @@
 /* What the parts of tenon_embed() share. */
-#ifndef TENON_CORE_ENGINE_EMBED_H
-#define TENON_CORE_ENGINE_EMBED_H
+#ifndef TENON_CORE_ENGINE_EMBED_EMBED_H
+#define TENON_CORE_ENGINE_EMBED_EMBED_H
 
 #include <tenon/embed.h>
 

@@ -1,4 +1,4 @@
-#include "engine/prefix.h"
+#include "engine/replies/prefix.h"
 
 #include "sdk/checked.h"
 #include "state/rewind.h"

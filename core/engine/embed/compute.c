@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/embed.h"
+#include "engine/embed/embed.h"
 #include "sdk/checked.h"
 #include "sdk/os/memory.h"
 

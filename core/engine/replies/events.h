@@ -1,6 +1,6 @@
 /* The events of a reply that its host has not yet read. */
-#ifndef TENON_CORE_ENGINE_EVENTS_H
-#define TENON_CORE_ENGINE_EVENTS_H
+#ifndef TENON_CORE_ENGINE_REPLIES_EVENTS_H
+#define TENON_CORE_ENGINE_REPLIES_EVENTS_H
 
 #include <tenon/reply.h>
 

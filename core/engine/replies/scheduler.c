@@ -1,7 +1,7 @@
-#include "engine/scheduler.h"
+#include "engine/replies/scheduler.h"
 
 #include "engine/context.h"
-#include "engine/prefix.h"
+#include "engine/replies/prefix.h"
 
 void scheduler_init(struct scheduler *scheduler)
 {

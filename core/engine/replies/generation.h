@@ -1,10 +1,10 @@
 /* A request's way from logits to events: sampler, grammar, parser, limits. It knows nothing of batches. */
-#ifndef TENON_CORE_ENGINE_GENERATION_H
-#define TENON_CORE_ENGINE_GENERATION_H
+#ifndef TENON_CORE_ENGINE_REPLIES_GENERATION_H
+#define TENON_CORE_ENGINE_REPLIES_GENERATION_H
 
-#include "engine/events.h"
 #include "engine/images/attachments.h"
-#include "engine/request.h"
+#include "engine/replies/events.h"
+#include "engine/replies/request.h"
 #include "text/chat/answer.h"
 #include "text/sampler/sampler.h"
 

@@ -1,8 +1,8 @@
-#include "engine/round.h"
+#include "engine/replies/round.h"
 
 #include "engine/context.h"
 #include "engine/images/image_round.h"
-#include "engine/prefix.h"
+#include "engine/replies/prefix.h"
 #include "sdk/checked.h"
 #include "sdk/os/memory.h"
 #include "sdk/os/thread.h"

@@ -1,8 +1,9 @@
-#include "engine/request.h"
+#include "engine/replies/request.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "json_read.h"
 #include "sdk/utf8.h"
 #include "text/chat/chat.h"
 #include "text/sampler/sampler.h"
@@ -15,13 +16,13 @@ static const char *const reply_fields[] = {
 
 tenon_status request_parse(const char *text, uint64_t length, json_t **request, tenon_fault *fault)
 {
-    json_error_t error;
-    *request = json_loadb(text, length, JSON_ALLOW_NUL, &error);
-    if (!*request && json_error_code(&error) == json_error_out_of_memory)
+    struct json_trouble trouble;
+    *request = json_read(text, length, 0, &trouble);
+    if (!*request && trouble.kind == JSON_NO_MEMORY)
         return tenon_fail_memory(fault, "the request");
     if (!*request)
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "the request is not JSON: line %d, column %d: %s",
-                          error.line, error.column, error.text);
+        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "the request is not JSON: line %zu, column %zu: %s",
+                          trouble.line, trouble.column, trouble.what);
     if (json_is_object(*request))
         return TENON_OK;
     json_decref(*request);

@@ -1,8 +1,8 @@
 /* Reusing what earlier prompts computed, and leaving checkpoints for later ones. These need context_lock(). */
-#ifndef TENON_CORE_ENGINE_PREFIX_H
-#define TENON_CORE_ENGINE_PREFIX_H
+#ifndef TENON_CORE_ENGINE_REPLIES_PREFIX_H
+#define TENON_CORE_ENGINE_REPLIES_PREFIX_H
 
-#include "engine/job.h"
+#include "engine/replies/job.h"
 
 /* Claims a sequence for the job, and calls prefix_reuse(). False if none is free. */
 bool prefix_claim(struct sequences *sequences, struct job *job);

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "engine/embed.h"
+#include "engine/embed/embed.h"
 #include "sdk/arch/keys.h"
 #include "sdk/checked.h"
 

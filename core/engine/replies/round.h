@@ -1,6 +1,6 @@
 /* One round of the running jobs: dividing a step among them, computing it, and giving each its logits. */
-#ifndef TENON_CORE_ENGINE_ROUND_H
-#define TENON_CORE_ENGINE_ROUND_H
+#ifndef TENON_CORE_ENGINE_REPLIES_ROUND_H
+#define TENON_CORE_ENGINE_REPLIES_ROUND_H
 
 #include <tenon/sequence.h>
 

@@ -1,5 +1,5 @@
 /* The prompt that a reply would get. */
-#include "engine/request.h"
+#include "engine/replies/request.h"
 #include "engine/results.h"
 #include "engine/vocab.h"
 #include "json_report.h"

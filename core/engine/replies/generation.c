@@ -1,4 +1,4 @@
-#include "engine/generation.h"
+#include "engine/replies/generation.h"
 
 #include "engine/context.h"
 #include "sdk/checked.h"

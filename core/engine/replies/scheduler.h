@@ -1,11 +1,11 @@
 /* Continuous batching. There is no thread for it: of the callers who wait for an event, one at a time drives a round
  * for all the jobs, and the others sleep until that round ends. */
-#ifndef TENON_CORE_ENGINE_SCHEDULER_H
-#define TENON_CORE_ENGINE_SCHEDULER_H
+#ifndef TENON_CORE_ENGINE_REPLIES_SCHEDULER_H
+#define TENON_CORE_ENGINE_REPLIES_SCHEDULER_H
 
 #include <pthread.h>
 
-#include "engine/round.h"
+#include "engine/replies/round.h"
 
 struct scheduler {
     pthread_mutex_t mutex; /* never held during a step, and never taken before the context's locks */

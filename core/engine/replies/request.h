@@ -1,6 +1,6 @@
 /* The JSON request of <tenon/reply.h>. */
-#ifndef TENON_CORE_ENGINE_REQUEST_H
-#define TENON_CORE_ENGINE_REQUEST_H
+#ifndef TENON_CORE_ENGINE_REPLIES_REQUEST_H
+#define TENON_CORE_ENGINE_REPLIES_REQUEST_H
 
 #include <stdbool.h>
 

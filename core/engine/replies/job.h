@@ -1,12 +1,12 @@
 /* A reply as the scheduler sees it. */
-#ifndef TENON_CORE_ENGINE_JOB_H
-#define TENON_CORE_ENGINE_JOB_H
+#ifndef TENON_CORE_ENGINE_REPLIES_JOB_H
+#define TENON_CORE_ENGINE_REPLIES_JOB_H
 
 #include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "engine/drafts/guesses.h"
-#include "engine/generation.h"
+#include "engine/replies/generation.h"
 #include "state/sequences.h"
 
 enum job_stage { JOB_WAITING, JOB_RUNNING, JOB_ENDED };

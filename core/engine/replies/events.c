@@ -1,4 +1,4 @@
-#include "engine/events.h"
+#include "engine/replies/events.h"
 
 #include <string.h>
 

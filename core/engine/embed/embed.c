@@ -1,5 +1,5 @@
 /* From a host's inputs to checked ids, and room for their embeddings. */
-#include "engine/embed.h"
+#include "engine/embed/embed.h"
 
 #include <string.h>
 
