@@ -34,6 +34,14 @@ def tenon(*words, status=0, program=TENON, stdin=b"", stdout=subprocess.PIPE, **
     return result
 
 
+def shell(script, *arguments):
+    """Its standard output. The arguments are $1 and so on."""
+    command = ["sh", "-ec", script, "sh", *map(str, arguments)]
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 def output(*words, **options):
     return tenon(*words, **options).stdout.decode()
 

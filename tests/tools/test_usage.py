@@ -9,7 +9,7 @@ from command import BUILD, LLAMA, MODELS, QWEN3, ROOT, output, refusal, report, 
 COMMANDS = [
     "convert",
     "quantize",
-    *("serve", "list", "cp", "rm"),
+    *("serve", "list", "cp", "rm", "completions"),
     *("run", "embed", "pull", "show", "check", "plugins", "devices", "plan"),
     *("tokenize", "template", "logits", "perplexity", "bench"),
 ]

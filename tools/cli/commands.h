@@ -24,6 +24,8 @@ bool command_template(struct job *job);
 bool command_logits(struct job *job);
 bool command_perplexity(struct job *job);
 bool command_bench(struct job *job);
+bool command_completions(struct job *job);
+bool command_man(struct job *job);
 
 /* Leaves `*kind` as it is without --pooling. */
 bool read_pooling(struct job *job, uint32_t *kind);

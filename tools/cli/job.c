@@ -60,8 +60,6 @@ const char *job_resolve(struct job *job, const char *name, enum hub_mode mode, s
 {
     const struct entry *listed = mode == HUB_PREFER_CACHE ? job_find_listed(job, name) : NULL;
     if (listed) {
-        if ((listed->system || listed->parameters || listed->adapter) && name == job->options.model)
-            print_notice("only `tenon serve` applies the system prompt, parameters and adapter stored with %s", name);
         *offers = (struct hub_offers){listed->projector, listed->draft};
         return listed->path;
     }

@@ -158,10 +158,13 @@ const struct option option_table[] = {
     {LOADING, TEXT, {"--kv-type"}, "TYPE", "the cache's type: f16 (default), f32, q8_0 or q4_0", FIELD(kv_type)},
     {LOADING, TEXT, {"-ctk", "--cache-type-k"}, "TYPE", "the same as --kv-type", FIELD(key_type)},
     {LOADING, TEXT, {"-ctv", "--cache-type-v"}, "TYPE", "the same as --kv-type", FIELD(value_type)},
+    {LOADING, FLAG, {"--private-copy", "--no-mmap"}, NULL, "work from a copy, so that changing the files does no harm",
+     FIELD(private_copy)},
     {LOADING | WRITING | CHECK, FLAG, {"--allow-zeros"}, NULL, "never take zeros in the weights for an unfinished download",
      FIELD(allow_zeros)},
     {REPORTS, FLAG, {"--json"}, NULL, "report as JSON", FIELD(json)},
-    {WITH_MODEL | PLUGINS | DEVICES | LIST | COPY | REMOVE, FLAG, {"-h", "--help"}, NULL, "show this help", FIELD(help)},
+    {WITH_MODEL | PLUGINS | DEVICES | LIST | COPY | REMOVE | MANUAL, FLAG, {"-h", "--help"}, NULL, "show this help",
+     FIELD(help)},
     {0},
 };
 // clang-format on

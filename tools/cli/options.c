@@ -125,7 +125,7 @@ static bool place_operands(const struct parser *parser, const char *const *opera
     }
     if (options->model && parser->command == SERVE)
         add_text(parser, &options->inputs, options->model);
-    while (*operands && (parser->command & (SERVE | COPY | REMOVE)))
+    while (*operands && (parser->command & (SERVE | COPY | REMOVE | MANUAL)))
         add_text(parser, &options->inputs, *operands++);
     if (*operands && !options->model && (parser->command & WITH_MODEL))
         options->model = *operands++;
@@ -191,6 +191,15 @@ bool options_parse(enum command_bit command, char *const *words, struct options 
             return false;
     }
     return options->help || (place_operands(&parser, operands) && merge_synonyms(&parser));
+}
+
+void texts_add(struct texts *texts, const char *text, struct pool *pool)
+{
+    const char **list = pool_allocate(pool, texts->count + 1, sizeof *list);
+    for (size_t i = 0; i < texts->count; i++)
+        list[i] = texts->list[i];
+    list[texts->count++] = text;
+    texts->list = list;
 }
 
 void options_print_help(enum command_bit command)

@@ -26,6 +26,7 @@ enum command_bit {
     LIST = 1 << 16,
     COPY = 1 << 17,
     REMOVE = 1 << 18,
+    MANUAL = 1 << 19,
 };
 
 struct integer {
@@ -42,6 +43,8 @@ struct texts {
     const char **list;
     size_t count;
 };
+
+void texts_add(struct texts *texts, const char *text, struct pool *pool);
 
 /* What was not given is zero. */
 struct options {
@@ -85,6 +88,7 @@ struct options {
     const char *system_file;
     struct integer max_tokens;
     struct texts stops;
+    json_t *stored_stops; /* those that came with MODEL */
     const char *reasoning;
     const char *reasoning_effort;
     const char *template_variables;
@@ -146,6 +150,7 @@ struct options {
     bool tensors;
     bool template_only;
     bool allow_zeros;
+    bool private_copy;
     bool no_projector;
     bool pure;
     bool dry_run;

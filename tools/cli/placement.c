@@ -112,6 +112,7 @@ bool read_placement(const struct options *options, tenon_model_options *model, s
         .device = options->device,
         .quant = options->quant,
         .allow_zeros = options->allow_zeros,
+        .private_copy = options->private_copy,
         .device_layers = layer_count(options->gpu_layers),
         .host_expert_layers = layer_count(options->host_expert_layers),
     };

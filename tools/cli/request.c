@@ -201,6 +201,8 @@ json_t *read_request(struct job *job)
     set_numbers(request, options);
     set_field(request, "ignore_eos", json_boolean(options->ignore_eos));
     set_field(request, "truncate", json_boolean(options->truncate));
+    if (options->stored_stops) /* --stop replaces them */
+        set_field(request, "stop", json_incref(options->stored_stops));
     const bool read = set_texts(job, request, "stop", "--stop", options->stops) && set_breakers(job, request) &&
                       set_biases(job, request) && set_chat(job, request) && set_constraint(job, request);
     return read ? request : NULL;

@@ -1,41 +1,23 @@
 """One list of models, and pulling from a stand-in for Ollama's registry."""
 
-import hashlib
 import json
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from command import PATIENCE, QWEN3, TENON, output, refusal, report, tenon
-from mock_hub import NAME, Handler, Hub
+from command import PATIENCE, QWEN3, ROOT, TENON, output, refusal, report, tenon
+from mock_hub import NAME, Hub
+from mock_registry import DIGESTS, LAYERS, MANIFEST, act_as_registry
 from serving import HELLO, Server
 
-LAYERS = {"model": QWEN3.read_bytes(), "system": b"be brief", "params": b'{"num_predict": 3, "stop": ["zz"]}'}
-DIGESTS = {kind: hashlib.sha256(data).hexdigest() for kind, data in LAYERS.items()}
-MANIFEST = {
-    "layers": [
-        {"mediaType": f"application/vnd.ollama.image.{kind}", "digest": f"sha256:{DIGESTS[kind]}", "size": len(data)}
-        for kind, data in LAYERS.items()
-    ]
-}
 BLOBS = Path("home/.local/share/tenon/models/blobs")
-
-
-class Registry(Handler):
-    def do_GET(self):
-        assert not self.headers["Authorization"]
-        if self.path == "/v2/library/tiny/manifests/latest":
-            self.send_json(self.server.manifest)
-        else:
-            self.send_file(self.path.rpartition(":")[2] + ".gguf")
 
 
 @pytest.fixture
 def registry(monkeypatch):
     hub = Hub()
-    hub.RequestHandlerClass, hub.manifest = Registry, MANIFEST
-    hub.files = {f"{DIGESTS[kind]}.gguf": data for kind, data in LAYERS.items()}
+    act_as_registry(hub)
     monkeypatch.setenv("TENON_REGISTRY", hub.url)
     monkeypatch.setenv("HF_TOKEN", "secret")
     yield hub
@@ -106,6 +88,9 @@ def test_ollamas_store_applies_and_is_only_read():
     for kind, data in LAYERS.items():
         (store / f"blobs/sha256-{DIGESTS[kind]}").write_bytes(data)
     assert "only reads" in refusal("rm", "tiny:1b")
+    greedy = ("hello", "--temp", 0)
+    assert output("run", "tiny:1b", *greedy) == output("run", QWEN3, *greedy, "--system", "be brief", "-n", 3)
+    assert output("run", "tiny:1b", *greedy, "-n", 20) != output("run", QWEN3, *greedy, "-n", 20)
     tenon("cp", "tiny:1b", "twin")
     with Server() as server:
         for name in ("tiny:1b", "twin"):
@@ -130,3 +115,14 @@ def test_the_hubs_cache_and_plain_folders(monkeypatch):
     assert "only reads" in refusal("rm", "file", "--models-dir", "mine")
     tenon("rm", f"{NAME}:Q4_0")
     assert list(names()) == [f"{NAME}:Q8_0"] and kept.read_bytes() == b"same"
+
+
+def test_a_store_that_release_1_0_wrote_opens():
+    shutil.copytree(ROOT / "tests/abi/1.0/store", BLOBS.parent)
+    shutil.copy(QWEN3, BLOBS / f"sha256-{DIGESTS['model']}")
+    pointer = BLOBS.parent / "manifests/registry.ollama.ai/library/pointer/latest"
+    pointer.write_text(pointer.read_text().replace("/MODEL", str(QWEN3)))
+    assert names() == {"pointer:latest": "tenon", "tiny:latest": "tenon"}
+    with Server() as server:
+        assert "be brief" in server.ask("/apply-template", {"model": "tiny", "messages": HELLO})["prompt"]
+        server.ask("/v1/completions", {"model": "pointer", "prompt": "a", "max_tokens": 1})

@@ -34,13 +34,8 @@ static void adopt_task(struct job *job, const json_t *task)
         options->projector = NULL;
         options->adapters = options->scaled_adapters = (struct texts){0};
     }
-    if (json_object_get(task, "adapter")) {
-        const char **adapters = pool_allocate(&job->pool, options->adapters.count + 1, sizeof *adapters);
-        for (size_t i = 0; i < options->adapters.count; i++)
-            adapters[i] = options->adapters.list[i];
-        adapters[options->adapters.count++] = string_field(task, "adapter");
-        options->adapters.list = adapters;
-    }
+    if (json_object_get(task, "adapter"))
+        texts_add(&options->adapters, string_field(task, "adapter"), &job->pool);
 }
 
 static bool has_budget(const tenon_model_options *placement, const char *device)
