@@ -1,15 +1,18 @@
 cmake_minimum_required(VERSION 3.21)
-project(tenon VERSION 0.1.0 DESCRIPTION "A runtime for language models, with drop-in backends and architectures"
+project(tenon VERSION 1.0.0 DESCRIPTION "A runtime for language models, with drop-in backends and architectures"
         LANGUAGES C)
 
-option(TENON_BUILD_TOOLS "Build the tenon command" ON)
+option(TENON_BUILD_TOOLS "Build the tenon command" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_TESTS "Build the tests, which need Criterion" OFF)
 option(TENON_WERROR "Treat warnings as errors" OFF)
+option(TENON_COVERAGE "Count the lines of core/ and loader/ that are run" OFF)
 set(TENON_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined")
 set(TENON_EMULATED "" CACHE STRING "Build only the checks for an emulated processor: aarch64, avxvnni or x86-64")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE) # unoptimised kernels are of no use to a project that has not asked for them
+    add_compile_options(-O2)
 endif()
 
 set(CMAKE_C_STANDARD 11)
@@ -21,13 +24,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The build tree has the installed layout, so bin/ and lib/ work in place and can be copied together.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(TENON_PLUGIN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon)
+set(TENON_PLUGIN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tenon CACHE INTERNAL "Where libtenon.so finds plugins")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Otherwise CMake pads the path with empty entries, which have libraries loaded from the current folder.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-prototypes -Wmissing-prototypes)
@@ -54,11 +58,20 @@ pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 add_subdirectory(abi)
 add_subdirectory(loader)
 add_subdirectory(core)
+if(TENON_COVERAGE)
+    target_compile_options(tenon_core PRIVATE --coverage -fprofile-update=atomic -O0)
+    target_compile_options(tenon_loader PRIVATE --coverage -fprofile-update=atomic -O0)
+    target_link_options(tenon_loader PUBLIC --coverage)
+endif()
 add_subdirectory(plugins)
 add_subdirectory(archs)
+add_dependencies(tenon bundled_plugins)
 if(TENON_BUILD_TOOLS)
     add_subdirectory(tools)
     include(tests/conformance/program.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+    include(abi/packaging/packages.cmake)
 endif()
 if(TENON_BUILD_TESTS)
     enable_testing()
