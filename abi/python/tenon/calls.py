@@ -1,0 +1,146 @@
+"""Calling the library: errors, ownership, and Ctrl-C."""
+
+import ctypes
+import enum
+import json
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from typing import Any, Self, TypeVar
+
+from tenon import native
+from tenon.native import library
+
+Json = dict[str, Any]
+Path = str | os.PathLike[str]
+Result = TypeVar("Result")
+
+
+class Status(enum.IntEnum):
+    INVALID = 1
+    NO_MEMORY = 2
+    IO = 3
+    NOT_FOUND = 4
+    DAMAGED = 5
+    UNSUPPORTED = 6
+    TOO_SMALL = 7
+    LIMIT = 8
+    CANCELLED = 9
+    PLUGIN = 10
+    DEVICE = 11
+    BUSY = 12
+
+
+class Error(Exception):
+    """`code` is one of Status, or a number that a later library added."""
+
+    def __init__(self, code: int, cause: str, remedy: str) -> None:
+        super().__init__(code, cause, remedy)
+        self.code, self.cause, self.remedy = code, cause, remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {self.remedy}"
+
+
+class Handle:
+    """Owns one of the library's objects. A call that was given it keeps it alive, whatever other threads do."""
+
+    def __init__(self, free: Callable[[ctypes.c_void_p], None]) -> None:
+        self._as_parameter_ = ctypes.c_void_p()
+        self.address = ctypes.byref(self._as_parameter_)
+        self.free = free
+
+    def __del__(self) -> None:
+        self.free(self._as_parameter_)
+
+
+class Owner:
+    """Gives up its handle when it is closed or collected. What was made from it stays usable."""
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle: Handle | None = handle
+
+    @property
+    def handle(self) -> Handle:
+        if (handle := self._handle) is None:
+            raise ValueError(f"the {type(self).__name__} is closed")
+        return handle
+
+    def close(self) -> None:
+        self._handle = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def call(function: Callable[..., int], *arguments: Any) -> None:
+    error = Handle(library.tenon_error_free)
+    if status := function(*arguments, error.address):
+        cause, remedy = library.tenon_error_cause(error), library.tenon_error_remedy(error)
+        raise Error(status, cause.decode(errors="replace"), remedy.decode(errors="replace"))
+
+
+def call_for_bytes(function: Callable[..., int], *arguments: Any) -> bytes:
+    text = Handle(library.tenon_text_free)
+    call(function, *arguments, text.address)
+    return ctypes.string_at(library.tenon_text_data(text), library.tenon_text_length(text))
+
+
+def call_for_report(function: Callable[..., int], *arguments: Any) -> Json:
+    report: Json = json.loads(call_for_bytes(function, *arguments))
+    return report
+
+
+def interruptibly(work: Callable[[], Result], cancel: Callable[[], object]) -> Result:
+    """Python handles signals only on the main thread, and not during a C call. So another thread makes the call."""
+    if threading.current_thread() is not threading.main_thread():
+        return work()
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as failure:
+            outcome.set_exception(failure)
+
+    helper = threading.Thread(target=run)
+    try:
+        helper.start()
+        outcome.exception()
+    except BaseException:
+        cancel()
+        if helper.is_alive():
+            helper.join()
+        raise
+    return outcome.result()
+
+
+def with_progress(options: ctypes.Structure, work: Callable[[], Result]) -> Result:
+    """For a call that the `progress` of its options can cancel."""
+    cancelled = threading.Event()
+    options.progress = native.Progress(lambda _user, _done, _total: cancelled.is_set())
+    return interruptibly(work, cancelled.set)
+
+
+def c_name(name: Path | None) -> bytes | None:
+    encoded = None if name is None else os.fsencode(name)
+    if encoded and b"\0" in encoded:
+        raise ValueError(f"{name!r} holds a NUL")
+    return encoded
+
+
+def c_count(number: int) -> int:
+    """ctypes would wrap it around."""
+    if not 0 <= number < 2**32:
+        raise ValueError(f"{number} is out of range")
+    return number
+
+
+def c_array(kind: Any, items: Iterable[Any]) -> "ctypes.Array[Any]":
+    listed = list(items)
+    array: ctypes.Array[Any] = (kind * len(listed))(*listed)
+    return array
