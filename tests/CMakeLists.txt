@@ -48,6 +48,13 @@ function(tenon_add_script name script)
     endif()
 endfunction()
 
+# The same for a script that builds tenon again or packs it, and so runs only with `ctest -C packages`.
+function(tenon_add_package_script name script)
+    add_test(NAME ${name} CONFIGURATIONS packages COMMAND ${PYTEST} -q ${script})
+    set_tests_properties(${name} PROPERTIES LABELS packages
+                         ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1;${ARGN}")
+endfunction()
+
 # The tests are laid out like the source, and each folder with a CMakeLists.txt is a suite.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE})

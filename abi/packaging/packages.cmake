@@ -1,0 +1,58 @@
+# A tarball and a .deb for each component that was built (docs/distributing.md).
+install(DIRECTORY docs DESTINATION share/doc/tenon)
+install(FILES README.md DESTINATION share/doc/tenon)
+
+# pip cannot install the system's libraries, so a wheel carries them, with their licences.
+if(SKBUILD)
+    foreach(library IN LISTS JANSSON_LINK_LIBRARIES PCRE2_LINK_LIBRARIES UTF8PROC_LINK_LIBRARIES)
+        execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers)
+        if(headers MATCHES "SONAME +([^\n]+)")
+            file(REAL_PATH ${library} file)
+            install(FILES ${file} DESTINATION lib RENAME ${CMAKE_MATCH_1} COMPONENT wheel)
+        endif()
+    endforeach()
+    foreach(package libjansson4 libpcre2-8-0 libutf8proc2)
+        install(FILES /usr/share/doc/${package}/copyright DESTINATION share/licenses/${package} OPTIONAL COMPONENT wheel)
+    endforeach()
+endif()
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "The tenon project" CACHE STRING "The maintainer of the .deb files")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+
+# All the tarballs unpack into one folder, whatever their versions.
+set(CPACK_PACKAGE_FILE_NAME tenon)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/packaging/by_generator.cmake)
+file(WRITE ${CPACK_PROJECT_CONFIG_FILE} [[string(COMPARE EQUAL ${CPACK_GENERATOR} TGZ CPACK_COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY)]])
+
+macro(add_package component package description depends)
+    string(TOUPPER ${component} key)
+    list(APPEND CPACK_COMPONENTS_ALL ${component})
+    set(CPACK_ARCHIVE_${key}_FILE_NAME ${package}-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+    set(CPACK_DEBIAN_${key}_PACKAGE_NAME ${package})
+    set(CPACK_DEBIAN_${key}_DESCRIPTION "${description}")
+    set(CPACK_DEBIAN_${key}_PACKAGE_DEPENDS "${depends}")
+endmacro()
+
+add_package(core tenon "The library and the command, with the CPU backend and the architectures." ca-certificates)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/packaging/triggers CONTENT "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_CORE_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/packaging/triggers)
+add_package(dev tenon-dev "The headers, the plugin SDK and the conformance suite." "tenon (= ${PROJECT_VERSION})")
+
+# A backend runs on every later core, so the two are upgraded apart.
+set(any_later_core "tenon (>= ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})")
+foreach(major 12 13)
+    if(TARGET backend-cuda${major})
+        add_package(cuda${major} tenon-cuda${major} "The CUDA ${major} backend. It needs only NVIDIA's driver." ${any_later_core})
+    endif()
+endforeach()
+if(TARGET backend-vulkan)
+    add_package(vulkan tenon-vulkan "The Vulkan backend." "${any_later_core}, libvulkan1")
+endif()
+include(CPack)
