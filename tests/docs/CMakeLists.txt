@@ -9,3 +9,4 @@ if(PYTEST AND TARGET tenon_cli)
     set_tests_properties(docs-examples PROPERTIES ENVIRONMENT
                          "TENON_BUILD=${PROJECT_BINARY_DIR};SANITIZE=${TENON_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
 endif()
+tenon_add_package_script(docs-manual ${CMAKE_CURRENT_SOURCE_DIR}/test_manual.py)

@@ -149,6 +149,11 @@ def test_concurrent_answers_as_if_each_were_alone(outsider):
     assert run(*program, *prompts).stdout == b"".join(run(*program, prompt).stdout for prompt in prompts)
 
 
+def test_embed_finds_a_text_most_like_itself(outsider):
+    program = (outsider.build / "embed", MODELS / "qwen3-embedding/model.gguf", "one")
+    assert float(run(*program, "two").stdout) < float(run(*program, "one").stdout) == 1
+
+
 def test_no_library_is_looked_for_in_the_current_folder():
     for path in (BUILD / "bin/tenon", *BUILD.glob("lib/**/*.so"), *BUILD.glob("tests/gpu-plugins/*.so")):
         for folders in re.findall(r"Library r\w*path: \[(.*)\]", run("readelf", "-d", path).stdout.decode()):
