@@ -6,6 +6,7 @@
 
 #include "driver.h"
 #include "queue.h"
+#include "sdk/gpu/replay.h"
 
 struct tenon_device {
     struct driver driver;
@@ -17,7 +18,7 @@ struct tenon_device {
     CUmodule module;
     int code_path; /* the compute capability that the loaded code was written for */
     struct queue queue;
-    tenon_program *programs; /* a list */
+    tenon_gpu_replay *replays; /* a list */
 };
 
 struct tenon_buffer {

@@ -10,16 +10,12 @@
 #define FIRST_DRIVER_TO_OVERLAP 12030
 
 #define DEFAULT_SHARED_BYTES (48 * 1024)
-#define STRAY_BYTES 8
 
 struct tenon_program {
-    tenon_gpu_program plan;
+    tenon_gpu_replay replay;
     tenon_device *device;
-    tenon_program *next;
-    CUgraphExec *replays; /* by class */
-    uint32_t *words;      /* of the step */
-    void *stray;          /* pinned, so that kernels write to it directly */
-    char running[160];
+    CUgraphExec *graphs; /* by class */
+    void *stray;         /* pinned, so that kernels write to it directly */
 };
 
 tenon_status program_plan(tenon_device *device, const tenon_segment *segment, uint64_t *scratch_bytes,
@@ -88,14 +84,15 @@ static tenon_status capture_class(tenon_program *program, uint32_t index, tenon_
     const struct driver *driver = &device->driver;
     const char *doing = "making a graph";
     const gpu_address stray = (uintptr_t)program->stray;
-    TENON_TRY(tenon_gpu_each_launch(&program->plan, index, stray, prepare_launch, device, fault));
+    TENON_TRY(tenon_gpu_each_launch(&program->replay.plan, index, stray, prepare_launch, device, fault));
     TENON_TRY(driver_check(driver, driver->begin_capture(device->queue.stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
                            doing, fault));
-    const tenon_status status = tenon_gpu_each_launch(&program->plan, index, stray, record_launch, device, fault);
+    const tenon_status status =
+        tenon_gpu_each_launch(&program->replay.plan, index, stray, record_launch, device, fault);
     CUgraph graph = NULL;
     CUresult result = driver->end_capture(device->queue.stream, &graph);
     if (status == TENON_OK && result == CUDA_SUCCESS)
-        result = driver->instantiate_graph(&program->replays[index], graph, 0);
+        result = driver->instantiate_graph(&program->graphs[index], graph, 0);
     if (graph)
         driver->destroy_graph(graph);
     return status == TENON_OK ? driver_check(driver, result, doing, fault) : status;
@@ -104,24 +101,23 @@ static tenon_status capture_class(tenon_program *program, uint32_t index, tenon_
 static tenon_status capture(tenon_program *program, tenon_fault *fault)
 {
     const struct driver *driver = &program->device->driver;
-    TENON_TRY(driver_check(driver, driver->allocate_pinned(&program->stray, STRAY_BYTES, CU_MEMHOSTALLOC_DEVICEMAP),
+    TENON_TRY(driver_check(driver,
+                           driver->allocate_pinned(&program->stray, TENON_GPU_STRAY_BYTES, CU_MEMHOSTALLOC_DEVICEMAP),
                            "pinning memory", fault));
-    memset(program->stray, 0, STRAY_BYTES);
-    for (uint32_t index = 0; index < program->plan.class_count; index++)
+    program->replay.stray = memset(program->stray, 0, TENON_GPU_STRAY_BYTES);
+    for (uint32_t index = 0; index < program->replay.plan.class_count; index++)
         TENON_TRY(capture_class(program, index, fault));
     return TENON_OK;
 }
 
 static tenon_status prepare(tenon_program *program, const tenon_segment *segment, tenon_fault *fault)
 {
-    tenon_gpu_program *plan = &program->plan;
+    tenon_gpu_program *plan = &program->replay.plan;
     const tenon_gpu_traits traits = traits_of(program->device);
-    TENON_TRY(tenon_gpu_program_init(plan, segment, &traits, fault));
-    program->replays = tenon_arena_allocate(&plan->arena, plan->class_count, sizeof *program->replays);
-    program->words = tenon_arena_allocate(&plan->arena, plan->steps.at.end, sizeof *program->words);
-    if (!program->replays || !program->words)
+    TENON_TRY(tenon_gpu_replay_init(&program->replay, &program->device->replays, segment, &traits, fault));
+    program->graphs = tenon_arena_allocate(&plan->arena, plan->class_count, sizeof *program->graphs);
+    if (!program->graphs)
         return tenon_fail_memory(fault, "compiling the graph");
-    tenon_gpu_name_run(plan, program->running, sizeof program->running);
     TENON_TRY(device_enter(program->device, fault));
     return device_leave(program->device, capture(program, fault), fault);
 }
@@ -133,8 +129,6 @@ tenon_status program_compile(tenon_device *device, const tenon_segment *segment,
     if (!made)
         return tenon_fail_memory(fault, "compiling the graph");
     made->device = device;
-    made->next = device->programs;
-    device->programs = made;
     const tenon_status status = prepare(made, segment, fault);
     if (status == TENON_OK)
         *program = made;
@@ -146,49 +140,33 @@ tenon_status program_compile(tenon_device *device, const tenon_segment *segment,
 static void free_graphs(tenon_device *device, void *thing)
 {
     const tenon_program *program = thing;
-    for (uint32_t index = 0; index < program->plan.class_count && program->replays[index]; index++)
-        device->driver.destroy_replay(program->replays[index]);
+    for (uint32_t index = 0; index < program->replay.plan.class_count && program->graphs[index]; index++)
+        device->driver.destroy_replay(program->graphs[index]);
     device->driver.release_pinned(program->stray);
 }
 
 void program_free(tenon_device *device, tenon_program *program)
 {
-    tenon_program **link = &device->programs;
-    while (*link != program)
-        link = &(*link)->next;
-    *link = program->next;
-    if (device->queue.doing == program->running)
-        device->queue.doing = "running a step";
     if (program->stray)
         device_clean_up(device, free_graphs, program);
-    tenon_gpu_program_free(&program->plan);
+    tenon_gpu_replay_free(&program->replay, &device->replays, &device->queue.doing);
     tenon_free(program);
 }
 
 tenon_status program_run(tenon_device *device, tenon_program *program, const tenon_step *step, tenon_fault *fault)
 {
-    const tenon_gpu_program *plan = &program->plan;
+    const tenon_gpu_program *plan = &program->replay.plan;
     const tenon_segment *segment = plan->flow.segment;
     struct queue *queue = &device->queue;
-    TENON_TRY(tenon_check_step(segment, step, fault));
-    const uint64_t bytes = tenon_flatten_step(&plan->steps, step, program->words) * sizeof *program->words;
+    uint64_t bytes = 0;
+    TENON_TRY(tenon_gpu_replay_take_step(&program->replay, step, &bytes, fault));
     TENON_TRY(device_enter(device, fault));
-    queue->doing = program->running;
+    queue->doing = program->replay.running;
     tenon_status status =
-        tenon_staging_write(&queue->staging, segment->scratch, plan->step_offset, program->words, bytes, fault);
+        tenon_staging_write(&queue->staging, segment->scratch, plan->step_offset, program->replay.words, bytes, fault);
     if (status == TENON_OK) {
-        const CUresult result = device->driver.replay(program->replays[tenon_gpu_class_of(plan, step)], queue->stream);
+        const CUresult result = device->driver.replay(program->graphs[tenon_gpu_class_of(plan, step)], queue->stream);
         status = driver_check(&device->driver, result, queue->doing, fault);
     }
     return device_leave(device, status, fault);
-}
-
-tenon_status programs_check_ids(tenon_device *device, tenon_fault *fault)
-{
-    tenon_status status = TENON_OK;
-    for (const tenon_program *program = device->programs; program; program = program->next) {
-        if (tenon_gpu_check_stray(&program->plan, program->stray, fault) != TENON_OK)
-            status = fault->code;
-    }
-    return status;
 }

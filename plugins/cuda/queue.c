@@ -1,7 +1,6 @@
 #include "queue.h"
 
 #include "device.h"
-#include "program.h"
 
 #define COPYING "copying memory"
 
@@ -110,5 +109,5 @@ tenon_status queue_wait(tenon_device *device, uint64_t fence, tenon_fault *fault
                               fault);
     tenon_staging_settle(&queue->staging, status);
     queue->doing = COPYING;
-    return status == TENON_OK ? programs_check_ids(device, fault) : status;
+    return status == TENON_OK ? tenon_gpu_check_strays(device->replays, fault) : status;
 }

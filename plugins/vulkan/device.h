@@ -4,6 +4,7 @@
 #include "hardware.h"
 #include "pipelines.h"
 #include "queue.h"
+#include "sdk/gpu/replay.h"
 
 struct tenon_device {
     struct api api;
@@ -11,7 +12,7 @@ struct tenon_device {
     VkDevice handle;
     struct queue queue;
     struct pipelines pipelines;
-    tenon_program *programs; /* a list */
+    tenon_gpu_replay *replays; /* a list */
 };
 
 #endif

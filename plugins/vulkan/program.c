@@ -8,7 +8,6 @@
 #include "sdk/os/memory.h"
 
 #define MOST_WORKGROUPS 65535
-#define STRAY_BYTES 8
 
 /* A multiple of every device's alignment for uniform buffers. */
 #define ARGUMENT_BYTES 512
@@ -18,10 +17,8 @@ _Static_assert(sizeof(union tenon_gpu_arguments) <= ARGUMENT_BYTES, "arguments m
 #define MOST_SUBMISSION_WORK UINT64_C(30000000000)
 
 struct tenon_program {
-    tenon_gpu_program plan;
+    tenon_gpu_replay replay;
     tenon_device *device;
-    tenon_program *next;
-    uint32_t *words; /* of the step */
     struct block stray;
     struct block arguments; /* of every launch of every class */
     VkDescriptorPool descriptor_pool;
@@ -29,7 +26,6 @@ struct tenon_program {
     VkCommandPool command_pool;
     tenon_bytes commands;     /* of VkCommandBuffer */
     uint32_t *first_commands; /* by class, and one more */
-    char running[160];
 };
 
 tenon_status program_plan(tenon_device *device, const tenon_segment *segment, uint64_t *scratch_bytes,
@@ -114,7 +110,7 @@ static tenon_status record_launch(void *user, const tenon_gpu_launch *launch, te
         return fault->code;
     }
 
-    const uint64_t work = work_of(launch, program->plan.flow.segment->max_length);
+    const uint64_t work = work_of(launch, program->replay.plan.flow.segment->max_length);
     if (recorder->work + work > MOST_SUBMISSION_WORK)
         TENON_TRY(end_submission(recorder, fault));
     if (!recorder->commands)
@@ -164,14 +160,14 @@ static tenon_status make_descriptors(tenon_program *program, tenon_fault *fault)
 static tenon_status record_classes(tenon_program *program, tenon_fault *fault)
 {
     const tenon_device *device = program->device;
-    const tenon_gpu_program *plan = &program->plan;
+    const tenon_gpu_program *plan = &program->replay.plan;
     struct recorder recorder = {.program = program};
     for (uint32_t index = 0; index < plan->class_count; index++)
         TENON_TRY(tenon_gpu_each_launch(plan, index, 0, count_launch, &recorder, fault));
     TENON_TRY(block_create(device, ((uint64_t)recorder.launch_count + 1) * ARGUMENT_BYTES, ON_BOTH, &program->arguments,
                            fault));
-    TENON_TRY(block_create(device, STRAY_BYTES, ON_HOST, &program->stray, fault));
-    memset(program->stray.mapped, 0, STRAY_BYTES);
+    TENON_TRY(block_create(device, TENON_GPU_STRAY_BYTES, ON_HOST, &program->stray, fault));
+    program->replay.stray = memset(program->stray.mapped, 0, TENON_GPU_STRAY_BYTES);
     TENON_TRY(make_descriptors(program, fault));
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                           .queueFamilyIndex = device->hardware.queue_family};
@@ -189,14 +185,12 @@ static tenon_status record_classes(tenon_program *program, tenon_fault *fault)
 
 static tenon_status prepare(tenon_program *program, const tenon_segment *segment, tenon_fault *fault)
 {
-    tenon_gpu_program *plan = &program->plan;
+    tenon_gpu_program *plan = &program->replay.plan;
     const tenon_gpu_traits traits = traits_of(program->device);
-    TENON_TRY(tenon_gpu_program_init(plan, segment, &traits, fault));
+    TENON_TRY(tenon_gpu_replay_init(&program->replay, &program->device->replays, segment, &traits, fault));
     program->first_commands = tenon_arena_allocate(&plan->arena, plan->class_count + 1, sizeof(uint32_t));
-    program->words = tenon_arena_allocate(&plan->arena, plan->steps.at.end, sizeof *program->words);
-    if (!program->first_commands || !program->words)
+    if (!program->first_commands)
         return tenon_fail_memory(fault, "compiling the graph");
-    tenon_gpu_name_run(plan, program->running, sizeof program->running);
     TENON_TRY(record_classes(program, fault));
     pipelines_save(program->device);
     return TENON_OK;
@@ -209,8 +203,6 @@ tenon_status program_compile(tenon_device *device, const tenon_segment *segment,
     if (!made)
         return tenon_fail_memory(fault, "compiling the graph");
     made->device = device;
-    made->next = device->programs;
-    device->programs = made;
     const tenon_status status = prepare(made, segment, fault);
     if (status == TENON_OK)
         *program = made;
@@ -222,39 +214,23 @@ tenon_status program_compile(tenon_device *device, const tenon_segment *segment,
 void program_free(tenon_device *device, tenon_program *program)
 {
     queue_drain(device);
-    tenon_program **link = &device->programs;
-    while (*link != program)
-        link = &(*link)->next;
-    *link = program->next;
-    if (device->queue.doing == program->running)
-        device->queue.doing = "running a step";
     device->api.vkDestroyCommandPool(device->handle, program->command_pool, NULL);
     device->api.vkDestroyDescriptorPool(device->handle, program->descriptor_pool, NULL);
     block_free(device, &program->arguments);
     block_free(device, &program->stray);
     tenon_bytes_free(&program->commands);
-    tenon_gpu_program_free(&program->plan);
+    tenon_gpu_replay_free(&program->replay, &device->replays, &device->queue.doing);
     tenon_free(program);
 }
 
 tenon_status program_run(tenon_device *device, tenon_program *program, const tenon_step *step, tenon_fault *fault)
 {
-    const tenon_gpu_program *plan = &program->plan;
+    const tenon_gpu_program *plan = &program->replay.plan;
     const tenon_segment *segment = plan->flow.segment;
-    TENON_TRY(tenon_check_step(segment, step, fault));
-    const uint64_t bytes = tenon_flatten_step(&plan->steps, step, program->words) * sizeof *program->words;
-    device->queue.doing = program->running;
-    TENON_TRY(queue_write(device, segment->scratch, plan->step_offset, program->words, bytes, fault));
+    uint64_t bytes = 0;
+    TENON_TRY(tenon_gpu_replay_take_step(&program->replay, step, &bytes, fault));
+    device->queue.doing = program->replay.running;
+    TENON_TRY(queue_write(device, segment->scratch, plan->step_offset, program->replay.words, bytes, fault));
     const uint32_t *range = program->first_commands + tenon_gpu_class_of(plan, step);
     return queue_submit(device, (const VkCommandBuffer *)program->commands.data + range[0], range[1] - range[0], fault);
-}
-
-tenon_status programs_check_ids(tenon_device *device, tenon_fault *fault)
-{
-    tenon_status status = TENON_OK;
-    for (const tenon_program *program = device->programs; program; program = program->next) {
-        if (tenon_gpu_check_stray(&program->plan, program->stray.mapped, fault) != TENON_OK)
-            status = fault->code;
-    }
-    return status;
 }

@@ -12,7 +12,4 @@ tenon_status program_compile(tenon_device *device, const tenon_segment *segment,
 void program_free(tenon_device *device, tenon_program *program);
 tenon_status program_run(tenon_device *device, tenon_program *program, const tenon_step *step, tenon_fault *fault);
 
-/* Once the queue is empty: fails if a shader met an id that was out of range. */
-tenon_status programs_check_ids(tenon_device *device, tenon_fault *fault);
-
 #endif

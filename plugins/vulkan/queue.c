@@ -1,7 +1,6 @@
 #include "queue.h"
 
 #include "device.h"
-#include "program.h"
 #include "sdk/gpu/weights.h"
 
 #define COPYING "copying memory"
@@ -200,5 +199,5 @@ tenon_status queue_wait(tenon_device *device, uint64_t fence, tenon_fault *fault
     const tenon_status status = finish(device, fault);
     tenon_staging_settle(&device->queue.staging, status);
     device->queue.doing = COPYING;
-    return status == TENON_OK ? programs_check_ids(device, fault) : status;
+    return status == TENON_OK ? tenon_gpu_check_strays(device->replays, fault) : status;
 }

@@ -1,7 +1,5 @@
 #include "sdk/gpu/program.h"
 
-#include <stdio.h>
-
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/gpu/describer.h"
@@ -134,28 +132,4 @@ uint64_t tenon_gpu_count_bands(const struct gpu_product *product, uint32_t rows)
     for (uint32_t i = 0; i < product->part_count; i++)
         bands += tenon_divide_up(product->parts[i].height, rows);
     return bands;
-}
-
-void tenon_gpu_name_run(const tenon_gpu_program *program, char *text, size_t capacity)
-{
-    const tenon_segment *segment = program->flow.segment;
-    const tenon_node *first = segment->nodes[0];
-    const tenon_node *last = segment->nodes[segment->node_count - 1];
-    (void)snprintf(text, capacity, "running from %s (%s) to %s (%s)", first->op, first->scope ? first->scope : "",
-                   last->op, last->scope ? last->scope : "");
-}
-
-tenon_status tenon_gpu_check_stray(const tenon_gpu_program *program, volatile uint32_t *stray, tenon_fault *fault)
-{
-    const tenon_segment *segment = program->flow.segment;
-    const int32_t id = (int32_t)stray[0];
-    const uint32_t position = stray[1] - 1;
-    stray[1] = 0;
-    if (position >= segment->node_count)
-        return TENON_OK;
-    const tenon_node *node = segment->nodes[position];
-    const enum tenon_standard standard = program->flow.standards[position];
-    const tenon_operand *table = node->inputs[standard == TENON_EXPERT_MATMUL];
-    const uint64_t bound = standard == TENON_TAKE_ROWS ? segment->max_rows[table->rows] : table->shape.dims[0];
-    return tenon_fail_stray_id(fault, node, id, bound);
 }

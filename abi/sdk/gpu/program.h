@@ -84,10 +84,4 @@ tenon_status tenon_gpu_each_launch(const tenon_gpu_program *program, uint32_t cl
 /* The blocks that cover a product's parts, if each takes so many rows: with a gating, half of them the partner's. */
 uint64_t tenon_gpu_count_bands(const struct gpu_product *product, uint32_t rows);
 
-/* What a run is, to complete "while": a replay cannot tell which of its kernels failed. */
-void tenon_gpu_name_run(const tenon_gpu_program *program, char *text, size_t capacity);
-
-/* Fails if a kernel has written to the two words, and clears them. */
-tenon_status tenon_gpu_check_stray(const tenon_gpu_program *program, volatile uint32_t *stray, tenon_fault *fault);
-
 #endif

@@ -34,22 +34,23 @@ static void run_kernel_at_once(const struct run *run, const struct task *task, c
 }
 
 /* Stops after each row whose state is to be kept. */
-static void run_passage(const struct run *run, const struct task *task, const struct passage *passage)
+static void run_passage(const struct run *run, const struct task *task, const struct place *state, uint32_t sequence)
 {
-    const size_t bytes = place_elements(passage->state) * sizeof(float);
-    if (passage->before)
-        memcpy(passage->after, passage->before, bytes);
+    const struct passage passage = passage_of(run, task, state, sequence);
+    const size_t bytes = place_elements(state) * sizeof(float);
+    if (run->step->read_slots[sequence] == TENON_NOWHERE)
+        memset(passage.after, 0, bytes);
     else
-        memset(passage->after, 0, bytes);
+        memcpy(passage.after, passage.before, bytes);
     uint32_t done = 0;
-    for (uint32_t row = 0; row < passage->row_count; row++) {
-        float *kept = slot_after(passage, row);
-        if (!kept && row + 1 < passage->row_count)
+    for (uint32_t row = 0; row < passage.row_count; row++) {
+        float *kept = slot_after(&passage, row);
+        if (!kept && row + 1 < passage.row_count)
             continue;
-        call_kernel(run, task, passage->first_row + done, row + 1 - done, passage->after);
+        call_kernel(run, task, passage.first_row + done, row + 1 - done, passage.after);
         done = row + 1;
         if (kept)
-            memcpy(kept, passage->after, bytes);
+            memcpy(kept, passage.after, bytes);
     }
 }
 
@@ -58,10 +59,8 @@ static void run_kernel_with_state(const struct run *run, const struct task *task
     const struct place *state = task->inputs;
     while (!state->state)
         state++;
-    for (uint32_t sequence = 0; team_claim(worker, run->step->sequence_count, &sequence);) {
-        const struct passage passage = passage_of(run, task, state, sequence);
-        run_passage(run, task, &passage);
-    }
+    for (uint32_t sequence = 0; team_claim(worker, run->step->sequence_count, &sequence);)
+        run_passage(run, task, state, sequence);
 }
 
 const struct operation kernel_by_rows_operation = {.run_rows = run_kernel};
