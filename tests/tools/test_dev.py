@@ -57,6 +57,7 @@ def add_program(name, script):
 def project(tmp_path, monkeypatch):
     folder = tmp_path / "small project"
     (folder / "tests/support").mkdir(parents=True)
+    shutil.copytree(ROOT / ".ci", folder / ".ci")
     for name in ("dev", "tests/support/tally.py"):
         shutil.copy(ROOT / name, folder / name)
     files = {"CMakeLists.txt": PROJECT, "main.c": MAIN, "cases.c": CRITERION_CASES, "test_cases.py": PYTEST_CASES}
