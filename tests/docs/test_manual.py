@@ -1,4 +1,4 @@
-"""Every example in the manual is run, or is an excerpt of a file that is compiled. Small models stand in for real ones."""
+"""Every example in the manual is run, or is an excerpt of a file that is compiled. The models are small stand-ins."""
 
 import os
 import re
@@ -75,9 +75,7 @@ def checkout(page, text, hub, monkeypatch, tmp_path):
     for name, target in (links | {name: ROOT / name for name in ("docs", "plugins")}).items():
         Path(name).symlink_to(target)
     Path("code.c").write_text("int x;")
-    shell(
-        "git init -q; cmake --install build --prefix .local --component core; cmake --install build --prefix .local --component dev"
-    )
+    shell("git init -q; for part in core dev; do cmake --install build --prefix .local --component $part; done")
 
     if repository := re.search(r"hf\.co/(\S+)", text):
         monkeypatch.setattr(mock_hub, "REPOSITORY", repository[1])

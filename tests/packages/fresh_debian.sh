@@ -48,6 +48,7 @@ follow_readme() {
     mkdir "$root$2/tenon"
     git -C "$source" archive HEAD | tar -xC "$root$2/tenon"
     inside root "chown -R $1 $2"
+    # shellcheck disable=SC2016 # the fences of Markdown
     sed -n '/^```sh$/,/^```$/{/^```/!p}' "$source/README.md" >"$root/commands"
     inside "$1" "cd tenon; sh -ex /commands"
 }

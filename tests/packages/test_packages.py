@@ -48,10 +48,8 @@ def test_the_moved_tarballs_run_and_build_a_host_with_pkg_config(moved):
     plugins = json.loads(shell("$1/bin/tenon plugins --json", moved))["plugins"]
     assert all(plugin["usable"] and plugin["path"].startswith(str(moved)) for plugin in plugins)
     assert {plugin["name"] for plugin in plugins if plugin["kind"] == "backend"} == {"cpu", *BACKENDS}
-    shell(
-        "cc $1/share/doc/tenon/docs/examples/chat.c $(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs tenon)",
-        moved,
-    )
+    flags = shell("PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs tenon", moved)
+    shell("cc $1/share/doc/tenon/docs/examples/chat.c $2", moved, flags)
     assert shell("./a.out $1 hello", QWEN3).strip()
     assert not [path for path in moved.rglob("*.cmake") if str(ROOT) in path.read_text()]
 
@@ -64,12 +62,23 @@ def test_the_man_page_has_every_option(moved):
         assert all(option in page for option in re.findall(r"^  (-[\w-]+)", output(command, "--help"), re.M))
 
 
+# Each is given the folder share/ and the line so far.
 COMPLETERS = {
-    "bash": "bash -c 'source $0/bash-completion/completions/tenon; COMP_WORDS=($1); "
-    """COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _tenon; printf "%s\\n" "${COMPREPLY[@]}"' $1/share "$2\"""",
-    "zsh": "zsh -c 'compadd() { print -l -- ${(M)@:#$PREFIX*} }; words=(${=1}); CURRENT=$#words; PREFIX=$words[-1]; "
-    """() { source $1/zsh/vendor-completions/_tenon } $0' $1/share "$2\"""",
-    "fish": """HOME=$PWD PATH=$1/bin:$PATH fish -c "source $1/share/fish/vendor_completions.d/tenon.fish; complete -C '$2'" | cut -f1""",
+    "bash": """
+        source $1/bash-completion/completions/tenon
+        COMP_WORDS=($2) COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        _tenon
+        echo "${COMPREPLY[@]}"
+    """,
+    "zsh": """
+        compadd() { shift; print -l -- ${(M)@:#$PREFIX*} }
+        words=(${=2}) CURRENT=$#words PREFIX=$words[-1]
+        () { source $1/zsh/vendor-completions/_tenon } $1
+    """,
+    "fish": """
+        source $argv[1]/fish/vendor_completions.d/tenon.fish
+        complete -C $argv[2] | cut -f1
+    """,
 }
 
 
@@ -77,5 +86,6 @@ COMPLETERS = {
 def test_completions(moved, name):
     if not shutil.which(name):
         pytest.skip(f"{name} is not on the PATH")
-    assert shell(COMPLETERS[name], moved, "tenon quan").split() == ["quantize"]
-    assert shell(COMPLETERS[name], moved, "tenon serve --api").split() == ["--api-key"]
+    Path("complete").write_text(COMPLETERS[name])
+    for line, offer in {"tenon quan": "quantize", "tenon serve --api": "--api-key"}.items():
+        assert shell('HOME=$PWD PATH=$1/bin:$PATH $2 ./complete $1/share "$3"', moved, name, line).split() == [offer]

@@ -29,8 +29,8 @@ def vocab_of(model: Handle) -> ctypes.c_void_p:
 class Model(Owner):
     """A GGUF file or a safetensors folder. Only headers are read until it gets a Context.
 
-    `draft` is a path, "lookup" or "own", and `projector` a path or "own". `adapters` has each LoRA's scale, and `memory`
-    each device's budget in bytes. What is left out is fitted to the machine."""
+    `draft` is a path, "lookup" or "own", and `projector` a path or "own". `adapters` has each LoRA's scale, and
+    `memory` each device's budget in bytes. What is left out is fitted to the machine."""
 
     def __init__(
         self,
