@@ -44,6 +44,7 @@ build_for_coverage() {
     need gcovr command -v gcovr
     build "$1" TENON_BUILD_TESTS=ON TENON_COVERAGE=ON TENON_CUDA_COMPILERS= TENON_VULKAN=OFF
     find "$1" -name '*.gcda' -delete
+    export GCOV_ERROR_FILE=/dev/null # one test limits the size of files, and then reads the command's messages
 }
 
 need_package_checkers() {
