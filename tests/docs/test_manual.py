@@ -24,7 +24,7 @@ RUN_BY = {
     "bench/": "tests/bench runs the benchmarks' scripts",
     "bench-memory": "it is a benchmark",
     "pip install": "test_projects.py installs from git",
-    "fresh_debian.sh": "it needs root, and half an hour",
+    "fresh_debian.sh": "it needs root, and twenty minutes",
 }
 STAND_INS = {
     "model.gguf": "qwen3/model.gguf",

@@ -41,7 +41,9 @@ def repository(tmp_path_factory):
 def test_cmake(repository, way):
     adoption = ADOPTIONS[way].format(source=repository)
     Path("CMakeLists.txt").write_text(PROJECT.format(adoption=adoption, examples=ROOT / "docs/examples"))
-    shell("cmake -G Ninja -B build && cmake --build build")
+    shell(
+        "cmake -G Ninja -B build -DCMAKE_BUILD_TYPE=$1 && cmake --build build", "" if way == "FetchContent" else "Debug"
+    )
     assert shell("build/chat $1 hello", QWEN3).strip()
     assert "has no chat template" in shell("build/chat $1 hello 2>&1 || true", MODELS / "gpt2/hf"), (
         "its own plugin is found"
