@@ -9,7 +9,8 @@ static void call_kernel(const struct run *run, const struct task *task, uint32_t
     const void *inputs[MOST_KERNEL_INPUTS];
     for (uint32_t i = 0; i < task->input_count; i++) {
         const struct place *input = &task->inputs[i];
-        inputs[i] = input->data && !input->state ? place_row(input, first) : NULL;
+        inputs[i] =
+            input->kind == TENON_OPERAND_VALUE || input->kind == TENON_OPERAND_WEIGHT ? place_row(input, first) : NULL;
     }
     tenon_kernel_call call = {.size = sizeof call,
                               .node = task->node,
@@ -38,9 +39,8 @@ static void run_passage(const struct run *run, const struct task *task, const st
 {
     const struct passage passage = passage_of(run, task, state, sequence);
     const size_t bytes = place_elements(state) * sizeof(float);
-    if (run->step->read_slots[sequence] == TENON_NOWHERE)
-        memset(passage.after, 0, bytes);
-    else
+    memset(passage.after, 0, bytes);
+    if (passage.before)
         memcpy(passage.after, passage.before, bytes);
     uint32_t done = 0;
     for (uint32_t row = 0; row < passage.row_count; row++) {
