@@ -41,9 +41,11 @@ const struct entry *job_find_listed(struct job *job, const char *name)
 {
     if (access(name, F_OK) == 0)
         return NULL;
-    struct catalog catalog = {.pool = &job->pool};
-    catalog_scan(&catalog, job->options.model_folders.list, job->options.model_folders.count);
-    const struct entry *entry = catalog_resolve(&catalog, name);
+    if (!job->catalog.pool) {
+        job->catalog.pool = &job->pool;
+        catalog_scan(&job->catalog, job->options.model_folders.list, job->options.model_folders.count);
+    }
+    const struct entry *entry = catalog_resolve(&job->catalog, name);
     return entry && entry->origin != ORIGIN_HUB ? entry : NULL; /* the hub may have more to say about its own */
 }
 

@@ -16,6 +16,7 @@ struct job {
     struct failure failure;
     struct progress progress;
     char *last_notice;
+    struct catalog catalog; /* scanned for the first name that is no file */
 
     tenon_error *error;  /* for library calls to fill, and job_check() to read */
     tenon_status status; /* of the latest */

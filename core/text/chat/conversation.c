@@ -230,12 +230,10 @@ static tenon_status read_continuation(struct conversation *conversation, const j
     conversation->continues = true;
     conversation->adds_generation_prompt = false;
     json_t *marked = report_copy_object(message);
-    if (json_object_set_new(marked, "content",
-                            json_pack("s%+", json_string_value(content), json_string_length(content), CUT_MARK)) == 0)
-        return json_array_set_new(conversation->messages, last, marked) == 0 ? TENON_OK
-                                                                             : tenon_fail_memory(fault, "the messages");
-    json_decref(marked);
-    return tenon_fail_memory(fault, "the messages");
+    json_t *text = json_pack("s%+", json_string_value(content), json_string_length(content), CUT_MARK);
+    const bool has_text = json_object_set_new(marked, "content", text) == 0;
+    const bool is_placed = json_array_set_new(conversation->messages, last, marked) == 0;
+    return has_text && is_placed ? TENON_OK : tenon_fail_memory(fault, "the messages");
 }
 
 static tenon_status cut_at_mark(struct prompt *prompt, tenon_fault *fault)
