@@ -74,6 +74,17 @@ bool tenon_bytes_append_utf8(tenon_bytes *bytes, const char *text, size_t length
     return !bytes->failed;
 }
 
+bool tenon_bytes_append_character(tenon_bytes *bytes, uint32_t code)
+{
+    static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
+    const size_t followers = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    unsigned char encoded[4];
+    for (size_t i = followers; i > 0; i--, code >>= 6)
+        encoded[i] = (unsigned char)(0x80 | (code & 0x3F));
+    encoded[0] = (unsigned char)(leads[followers] | code);
+    return tenon_bytes_append(bytes, encoded, 1 + followers);
+}
+
 void tenon_bytes_truncate(tenon_bytes *bytes, size_t length)
 {
     if (length < bytes->length) {

@@ -25,6 +25,9 @@ bool tenon_bytes_print(tenon_bytes *bytes, const char *format, ...) TENON_PRINTF
 /* Appends `text` with U+FFFD in place of each invalid sequence. */
 bool tenon_bytes_append_utf8(tenon_bytes *bytes, const char *text, size_t length);
 
+/* Appends the UTF-8 of a code point, which is at most U+10FFFF. */
+bool tenon_bytes_append_character(tenon_bytes *bytes, uint32_t code);
+
 /* Keeps the first `length` bytes. */
 void tenon_bytes_truncate(tenon_bytes *bytes, size_t length);
 

@@ -74,6 +74,12 @@ void tenon_fault_locate(tenon_fault *fault, const char *place_format, ...)
     tenon_fault_set(fault, fault->code, fault->remedy, "%s: %s", place, fault->cause);
 }
 
+void tenon_fault_terminate(tenon_fault *fault)
+{
+    fault->cause[sizeof fault->cause - 1] = '\0';
+    fault->remedy[sizeof fault->remedy - 1] = '\0';
+}
+
 void tenon_notice(const tenon_core *core, const char *format, ...)
 {
     if (!core)

@@ -7,6 +7,8 @@
 
 #include <tenon/plugin/plugin.h>
 
+#include "sdk/remedies.h"
+
 #define TENON_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 
 #define TENON_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -38,6 +40,9 @@ static inline tenon_status tenon_fail_memory(tenon_fault *fault, const char *wha
 
 /* Puts "PLACE: " before the cause. */
 void tenon_fault_locate(tenon_fault *fault, const char *place_format, ...) TENON_PRINTF(2, 3);
+
+/* For a fault that other code wrote, whose texts may lack their NULs. */
+void tenon_fault_terminate(tenon_fault *fault);
 
 /* Tells the host of a fallback or a warning. `core` may be NULL. */
 void tenon_notice(const tenon_core *core, const char *format, ...) TENON_PRINTF(2, 3);

@@ -29,6 +29,18 @@ tenon_status tenon_read_sized(void *to, uint32_t to_size, const void *from, cons
     return TENON_OK;
 }
 
+tenon_status tenon_read_strided(void *to, uint32_t to_size, const void *from, uint32_t stride, const char *what,
+                                tenon_fault *fault)
+{
+    uint32_t from_size = 0;
+    memcpy(&from_size, from, sizeof from_size);
+    if (stride % sizeof(void *) != 0 || from_size > stride)
+        return tenon_fail(fault, TENON_ERR_INVALID,
+                          "give the distance from one to the next, which is usually its sizeof",
+                          "a stride of %u bytes does not fit %s", stride, what);
+    return tenon_read_sized(to, to_size, from, what, fault);
+}
+
 tenon_status tenon_check_reserved(uint32_t reserved, const char *what, tenon_fault *fault)
 {
     if (reserved == 0)

@@ -13,12 +13,17 @@ uint64_t tenon_row_bytes(const tenon_tensor *tensor)
     return tenon_type_bytes(tensor->type, tenon_shape_width(&tensor->shape));
 }
 
+uint64_t tenon_tensor_bytes(const tenon_tensor *tensor)
+{
+    return tenon_type_bytes(tensor->type, tenon_shape_elements(&tensor->shape));
+}
+
 tenon_status tenon_read_rows(const tenon_tensor *tensor, uint64_t first, uint64_t count, void *rows, tenon_fault *fault)
 {
     const uint64_t row_count = tenon_shape_rows(&tensor->shape);
     if (first > row_count || count > row_count - first)
-        return tenon_fail(fault, TENON_ERR_PLUGIN, "report this to the architecture plugin's authors",
-                          "a recipe reads beyond the tensor %s", tensor->name);
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN, "a recipe reads beyond the tensor %s",
+                          tensor->name);
     if (!tensor->data)
         return tensor->make_rows(tensor, first, count, rows, fault);
     const uint64_t row_bytes = tenon_row_bytes(tensor);

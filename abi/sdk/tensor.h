@@ -5,6 +5,7 @@
 #include <tenon/plugin/tensor.h>
 
 uint64_t tenon_row_bytes(const tenon_tensor *tensor);
+uint64_t tenon_tensor_bytes(const tenon_tensor *tensor);
 
 /* Copies rows `first` to `first + count`, exclusive, in the tensor's type. */
 tenon_status tenon_read_rows(const tenon_tensor *tensor, uint64_t first, uint64_t count, void *rows,

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #define TENON_REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+#define TENON_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* How many of the first bytes, of `available` > 0, could begin a character; 0 if not even one.
  * `*complete` tells whether they are the whole of it. */

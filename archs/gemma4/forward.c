@@ -86,7 +86,7 @@ static tenon_value attention(const tenon_part *part, struct gemma4 *m, uint32_t 
     if (m->trunk.blocks - index > m->shared_layers)
         kind->latest_cache = write_cache(part, m, kind, &heads, u);
     else if (kind->latest_cache == TENON_NONE)
-        tenon_refuse(g->source, TENON_ERR_DAMAGED, "download or convert the model again",
+        tenon_refuse(g->source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                      "by attention.shared_kv_layers, block %u shares a cache, but no layer of its kind has one", index);
 
     q = tenon_rope(g, norm(part, m, "attn_q_norm", tenon_split_heads(g, q, heads.count)), m->positions, &kind->rope);

@@ -1,7 +1,5 @@
 #include "names.h"
 
-#include <stdio.h>
-
 #include "template.h"
 
 /* A divisor that leaves a pair of elements still. */
@@ -81,8 +79,7 @@ static void define_global_divisors(tenon_source *source)
 static uint32_t layer_setting(tenon_source *source, uint32_t block, const char *setting, uint32_t fallback)
 {
     for (int digits = 1; digits <= 4; digits++) {
-        tenon_name key;
-        snprintf(key.text, sizeof key.text, "config.per_layer_config.%0*u.%s", digits, block, setting);
+        const tenon_name key = tenon_print_name("config.per_layer_config.%0*u.%s", digits, block, setting);
         if (tenon_has_key(source, key.text))
             return tenon_size_key(source, key.text, TENON_REQUIRED);
     }

@@ -1,7 +1,6 @@
 #include "vision.h"
 
 #include <float.h>
-#include <stdio.h>
 
 #include "sdk/tensor.h"
 
@@ -11,8 +10,7 @@
 static float read_bound(const tenon_part *part, const char *stem, const char *bound, float fallback)
 {
     tenon_source *source = part->graph->source;
-    tenon_name name;
-    snprintf(name.text, sizeof name.text, "%s%s.%s", part->prefix, stem, bound);
+    const tenon_name name = tenon_print_name("%s%s.%s", part->prefix, stem, bound);
     const tenon_tensor *tensor = tenon_find_tensor(source, name.text);
     if (!tensor)
         return fallback;
@@ -23,8 +21,7 @@ static float read_bound(const tenon_part *part, const char *stem, const char *bo
     if (tenon_shape_elements(&tensor->shape) == 1 && tenon_read_floats(tensor, 0, 1, &number, &fault) != TENON_OK)
         source->api->fail(source, &fault);
     if (isnan(number))
-        tenon_refuse(source, TENON_ERR_DAMAGED, "download or convert the projector again", "%s is not one number",
-                     name.text);
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_PROJECTOR, "%s is not one number", name.text);
     return fminf(fmaxf(number, -FLT_MAX), FLT_MAX);
 }
 
@@ -34,8 +31,8 @@ static tenon_value bounded(const tenon_part *part, const char *stem, const char 
     const float low = read_bound(part, stem, lower, -FLT_MAX);
     const float high = read_bound(part, stem, upper, FLT_MAX);
     if (low > high)
-        tenon_refuse(part->graph->source, TENON_ERR_DAMAGED, "download or convert the projector again",
-                     "%s%s.%s is above its %s", part->prefix, stem, lower, upper);
+        tenon_refuse(part->graph->source, TENON_ERR_DAMAGED, TENON_REMEDY_PROJECTOR, "%s%s.%s is above its %s",
+                     part->prefix, stem, lower, upper);
     return low > -FLT_MAX || high < FLT_MAX ? tenon_clamp(part->graph, x, low, high) : x;
 }
 

@@ -1,4 +1,3 @@
-#include <stdio.h>
 
 #include "vision.h"
 
@@ -66,10 +65,9 @@ static void swap_middle_quarters(tenon_source *source, uint32_t block, const cha
     const uint64_t size = width / heads;
     const tenon_order order = {.length = size, .counts = {2, 2, size / 4}, .strides = {size / 4, size / 2, 1}};
 
-    tenon_name name;
-    snprintf(name.text, sizeof name.text, "v.blk.%u.%s_norm.weight", block, stem);
+    tenon_name name = tenon_print_name("v.blk.%u.%s_norm.weight", block, stem);
     tenon_pick_columns(source, name.text, tenon_find_tensor(source, name.text), &order);
-    snprintf(name.text, sizeof name.text, "v.blk.%u.%s.weight", block, stem);
+    name = tenon_print_name("v.blk.%u.%s.weight", block, stem);
     tenon_reshape_tensor(source, name.text, tenon_find_tensor(source, name.text), TENON_SHAPE(heads, size, width));
     tenon_pick_rows(source, name.text, tenon_find_tensor(source, name.text), &order);
     tenon_reshape_tensor(source, name.text, tenon_find_tensor(source, name.text), TENON_SHAPE(width, width));

@@ -1,7 +1,5 @@
 #include "names.h"
 
-#include <stdio.h>
-
 #include "sdk/tensor.h"
 #include "sdk/types/types.h"
 #include "template.h"
@@ -29,9 +27,7 @@ static const tenon_rename ollama_tensors[] = {
 
 static tenon_name part_name(uint32_t block, const char *stem, const char *suffix)
 {
-    char rest[64];
-    snprintf(rest, sizeof rest, "%s.%s", stem, suffix);
-    return tenon_block_name(block, rest);
+    return tenon_print_name("blk.%u.%s.%s", block, stem, suffix);
 }
 
 /* The tensor, which no longer goes by that name. */

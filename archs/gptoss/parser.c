@@ -2,29 +2,12 @@
  * header. A header's channel and recipient tell whether the body is reasoning, text or a call. */
 #include "parser.h"
 
+#include "harmony.h"
 #include "sdk/arch/markup/json.h"
 #include "sdk/arch/markup/stream.h"
 #include "sdk/os/memory.h"
 
-#define START "<|start|>"
-#define CHANNEL "<|channel|>"
-#define CONSTRAIN "<|constrain|>"
-#define MESSAGE "<|message|>"
-#define END "<|end|>"
-
 #define LONGEST_HEADER 1024
-
-enum place { BEFORE_HEADER, IN_HEADER, IN_REASONING, IN_TEXT, IN_CALL, ASTRAY };
-
-struct harmony {
-    tenon_stream stream;
-    enum place place;
-    uint64_t tool;        /* of the call that is being read */
-    size_t header_length; /* likewise; its header is held too, in case it turns out to be text */
-    bool is_whole;
-};
-
-static const char *const body_ends[] = {END, START, CHANNEL, NULL};
 
 /* Each function from here to step() reads on in one place, and returns false if it needs more text. */
 
@@ -179,68 +162,6 @@ static void release(void *state)
     struct harmony *own = state;
     tenon_bytes_free(&own->stream.bytes);
     tenon_free(own);
-}
-
-/* The recipient may stand before the channel or after it. */
-static void define_call(const tenon_parsing *parsing, tenon_grammar_writer *writer)
-{
-    writer->gbnf(writer, "commentary ::=");
-    writer->markup(writer, CHANNEL "commentary");
-    writer->gbnf(writer, "\njson ::= \" \" (");
-    writer->markup(writer, CONSTRAIN);
-    writer->gbnf(writer, " )?");
-    writer->markup(writer, "json" MESSAGE);
-    writer->gbnf(writer, "\nto ::= \" to=functions.\"\ncall ::=");
-    for (uint64_t tool = 0; tool < parsing->tool_count; tool++) {
-        writer->gbnf(writer, tool == 0 ? " ( commentary to" : " | ( commentary to");
-        writer->literal(writer, parsing->tool_names[tool]);
-        writer->gbnf(writer, " | to");
-        writer->literal(writer, parsing->tool_names[tool]);
-        writer->gbnf(writer, " commentary ) json");
-        writer->arguments(writer, tool, NULL);
-    }
-    writer->gbnf(writer, "\n");
-}
-
-static void define_answer(const tenon_parsing *parsing, tenon_grammar_writer *writer)
-{
-    writer->gbnf(writer, "answer ::=");
-    if (parsing->exact_answer)
-        writer->answer(writer);
-    else
-        writer->gbnf(writer, " body");
-    writer->gbnf(writer, "\nfinal ::=");
-    writer->markup(writer, CHANNEL "final" MESSAGE);
-    writer->gbnf(writer, " answer\n");
-}
-
-static void constrain(const void *state, tenon_grammar_writer *writer)
-{
-    static const char *const last_messages[] = {[TENON_CALLS_NONE] = " final\n",
-                                                [TENON_CALLS_ALLOWED] = " ( final | call )\n",
-                                                [TENON_CALLS_REQUIRED] = " call\n"};
-    const struct harmony *own = state;
-    const tenon_parsing *parsing = own->stream.parsing;
-    if (parsing->calls != TENON_CALLS_NONE)
-        define_call(parsing, writer);
-    define_answer(parsing, writer);
-    writer->gbnf(writer, "body ::=");
-    writer->text_without(writer, body_ends, TENON_COUNT(body_ends) - 1);
-    writer->gbnf(writer, "\nnext ::=");
-    writer->markup(writer, END START "assistant");
-    writer->gbnf(writer, "\nanalysis ::=");
-    writer->markup(writer, CHANNEL "analysis" MESSAGE);
-
-    writer->gbnf(writer, "\nroot ::=");
-    if (own->place == IN_TEXT && parsing->calls != TENON_CALLS_REQUIRED) {
-        writer->gbnf(writer, " answer\n");
-        return;
-    }
-    if (own->place == BEFORE_HEADER)
-        writer->gbnf(writer, " ( analysis body next )?");
-    else
-        writer->gbnf(writer, own->place == IN_REASONING ? " body next" : " next");
-    writer->gbnf(writer, last_messages[parsing->calls]);
 }
 
 static tenon_status take(void *state, const char *text, uint64_t text_len, tenon_fault *fault)

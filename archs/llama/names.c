@@ -46,7 +46,7 @@ static void translate_config(tenon_source *source)
     if (may_have_window)
         tenon_copy_key(source, "config.sliding_window", ".attention.sliding_window");
     if (tenon_count_key(source, ".rope.dimension_count", 0) != tenon_read_heads(source, 0).key_size)
-        tenon_refuse(source, TENON_ERR_UNSUPPORTED, "this variant needs its own architecture plugin",
+        tenon_refuse(source, TENON_ERR_UNSUPPORTED, TENON_REMEDY_VARIANT,
                      "config.json has a partial_rotary_factor, but llama rotates whole heads");
 }
 

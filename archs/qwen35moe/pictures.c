@@ -2,7 +2,6 @@
 #include "sdk/checked.h"
 #include "vision.h"
 
-#define METADATA_REMEDY "download or convert the projector again"
 #define LEAST_TOKENS 64
 #define MOST_ELONGATION 200
 
@@ -22,8 +21,8 @@ static void read_channels(tenon_source *source, const char *key, double least, f
     for (uint64_t channel = 0; channel < 3 && tenon_has_key(source, key); channel++) {
         tenon_datum datum = {0};
         if (!tenon_get_key(source, key, channel, &datum) || !(datum.real >= least && datum.real <= 1))
-            tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key clip%s needs 3 numbers from %g to 1", key,
-                         least);
+            tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_PROJECTOR,
+                         "the key clip%s needs 3 numbers from %g to 1", key, least);
         else
             channels[channel] = (float)datum.real;
     }
@@ -34,8 +33,8 @@ static uint32_t read_table_side(tenon_source *source)
     const tenon_tensor *table = tenon_find_tensor(source, "v.position_embd.weight");
     const double rows = table ? (double)tenon_shape_rows(&table->shape) : 1;
     if (sqrt(rows) != floor(sqrt(rows)))
-        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "v.position_embd has %.0f rows, which is no square",
-                     rows);
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_PROJECTOR,
+                     "v.position_embd has %.0f rows, which is no square", rows);
     return (uint32_t)sqrt(rows);
 }
 

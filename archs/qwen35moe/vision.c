@@ -1,7 +1,5 @@
 #include "vision.h"
 
-#include <stdio.h>
-
 #define ROPE_BASE 10000
 
 static tenon_value project(const tenon_part *part, const char *stem, uint64_t outputs, uint64_t inputs, tenon_value x)
@@ -13,8 +11,7 @@ static tenon_value project(const tenon_part *part, const char *stem, uint64_t ou
 
 static tenon_value norm(const tenon_part *part, const tenon_tower *tower, const char *stem, tenon_value x)
 {
-    tenon_name bias_name;
-    snprintf(bias_name.text, sizeof bias_name.text, "%s.bias", stem);
+    const tenon_name bias_name = tenon_print_name("%s.bias", stem);
     const tenon_value weight = tenon_load_vector(part, stem, tower->width);
     const tenon_value bias = tenon_load(part, bias_name.text, TENON_SHAPE(tower->width), TENON_WEIGHT_F32);
     return tenon_layer_norm(part->graph, x, weight, bias, tower->epsilon);

@@ -1,4 +1,3 @@
-#include <stdio.h>
 
 #include "vision.h"
 
@@ -72,9 +71,7 @@ static void separate_frames(tenon_source *source, uint32_t width)
 
 static tenon_name attention_name(uint32_t block, const char *matrix, const char *kind)
 {
-    tenon_name name;
-    snprintf(name.text, sizeof name.text, "v.blk.%u.attn_%s.%s", block, matrix, kind);
-    return name;
+    return tenon_print_name("v.blk.%u.attn_%s.%s", block, matrix, kind);
 }
 
 static void separate_projections(tenon_source *source, uint32_t block, uint64_t width)

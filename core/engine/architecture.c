@@ -4,6 +4,7 @@
 
 #include "model/source.h"
 #include "sdk/fault.h"
+#include "sdk/usual_names.h"
 
 #define LONGEST_NAME 127
 
@@ -11,10 +12,10 @@ tenon_status architecture_find(tenon_runtime *runtime, const tenon_source *sourc
                                tenon_fault *fault)
 {
     tenon_datum datum;
-    if (!source->api->get_key(source, "general.architecture", 0, &datum) || datum.kind != TENON_DATUM_TEXT ||
+    if (!source->api->get_key(source, TENON_KEY_ARCHITECTURE, 0, &datum) || datum.kind != TENON_DATUM_TEXT ||
         datum.text_len == 0 || datum.text_len > LONGEST_NAME || memchr(datum.text, '\0', datum.text_len))
-        return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
-                          "%s has no architecture name of 1 to %d bytes", source_path(source), LONGEST_NAME);
+        return tenon_fail(fault, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "%s has no architecture name of 1 to %d bytes",
+                          source_path(source), LONGEST_NAME);
     char name[LONGEST_NAME + 1] = {0};
     memcpy(name, datum.text, datum.text_len);
     return registry_choose_arch(runtime->registry, name, choice, fault);
@@ -24,10 +25,7 @@ tenon_status architecture_translate(const struct arch_choice *choice, tenon_sour
 {
     if (choice->arch.translate)
         choice->arch.translate(source);
-    const tenon_status status = source_check(source, fault);
-    if (status != TENON_OK)
-        tenon_fault_locate(fault, "%s", source_path(source));
-    return status;
+    return source_blame(source, source_check(source, fault), fault);
 }
 
 tenon_status architecture_try_graph(tenon_runtime *runtime, const struct arch_choice *choice, tenon_source *source,

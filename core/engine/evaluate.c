@@ -16,7 +16,7 @@ tenon_status context_run(tenon_context *context, const struct step_work *work, t
     for (const struct logit_read *read = work->reads; read < work->reads + work->read_count; read++) {
         const uint64_t count = (uint64_t)read->row_count * graph_output_width(graph, read->output);
         if (!tenon_blocks_are_finite(tenon_type_by_id(TENON_TYPE_F32), read->to, count))
-            return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+            return tenon_fail(fault, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                               "%s gave logits that are NaN or infinite, so its weights are probably damaged",
                               source_path(graph->passes[work->pass].source));
     }
@@ -83,10 +83,8 @@ static tenon_status accept_run(tenon_context *context, const void *given, uint32
                                tenon_fault *fault)
 {
     const char *remedy = "see tenon_run in <tenon/sequence.h>";
-    if (stride % sizeof(void *) != 0 || *(const uint32_t *)given > stride)
-        return tenon_fail(fault, TENON_ERR_INVALID, remedy, "a stride of %u bytes does not fit the runs", stride);
     tenon_run run;
-    TENON_TRY(tenon_read_sized(&run, sizeof run, given, "tenon_run", fault));
+    TENON_TRY(tenon_read_strided(&run, sizeof run, given, stride, "tenon_run", fault));
     struct sequence *sequence = NULL;
     TENON_TRY(context_idle_sequence(context, run.sequence, &sequence, fault));
     for (uint32_t r = 0; r < count; r++) {

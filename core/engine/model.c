@@ -5,9 +5,10 @@
 #include "engine/architecture.h"
 #include "engine/results.h"
 #include "files/quantize/quantize.h"
-#include "model/agreement.h"
-#include "model/damage.h"
+#include "model/damage/agreement.h"
+#include "model/damage/damage.h"
 #include "model/digest.h"
+#include "model/purpose.h"
 #include "model/rows.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
@@ -26,14 +27,6 @@ static tenon_status vary_weights(tenon_model *model, const tenon_model_options *
     const struct quantizing quantizing = {
         .mix = model->mix, .options = &(tenon_convert_options){0}, .importance = &(struct importance){0}};
     return quantize_source(model->source, &quantizing, fault);
-}
-
-static tenon_status check_agreement(const tenon_model *model, tenon_fault *fault)
-{
-    const tenon_status status = agreement_check_tensors(model->source, fault);
-    if (status != TENON_OK)
-        tenon_fault_locate(fault, "%s", source_path(model->source));
-    return status;
 }
 
 /* A folder's tokenizer is read now, while its files are known to be whole. */
@@ -73,7 +66,7 @@ static tenon_status open_model(tenon_model *model, const char *path, const tenon
     model->network.devices =
         (struct devices){.registry = runtime->registry, .core = &runtime->core, .threads = options.threads};
     TENON_TRY(network_create(&model->network, model->builders, &options, fault));
-    TENON_TRY(check_agreement(model, fault));
+    TENON_TRY(source_blame(model->source, agreement_check_tensors(model->source, fault), fault));
     TENON_TRY(adapters_check_used(&model->adapters, fault));
     TENON_TRY(draft_check(model, fault));
     TENON_TRY(projector_check(model, fault));
@@ -105,21 +98,12 @@ tenon_status tenon_model_open(tenon_runtime *runtime, const char *path, const te
     return conclude(status, &fault, error);
 }
 
-static void drop_vocab(tenon_model *model)
-{
-    tenon_vocab *vocab = &model->vocab;
-    vocab_release(vocab);
-    if (vocab->source != model->source)
-        source_close(vocab->source);
-    *vocab = (tenon_vocab){.runtime = vocab->runtime, .arch = vocab->arch, .belongs_to_model = true};
-}
-
 void tenon_model_free(tenon_model *model)
 {
     if (!model || --model->references > 0)
         return;
     network_free(&model->network);
-    drop_vocab(model);
+    model_drop_vocab(model);
     for (enum pass pass = PASS_MODEL + 1; pass < PASS_COUNT; pass++)
         source_close(model->builders[pass].source);
     adapters_close(&model->adapters);
@@ -144,75 +128,6 @@ uint64_t model_digest(const tenon_model *model)
     if (model->mix)
         digest = tenon_checksum(model->mix->name, strlen(model->mix->name), digest);
     return adapters_digest(&model->adapters, digest);
-}
-
-static bool is_folder(const tenon_model *model)
-{
-    return model->source->api->format(model->source) == TENON_FORMAT_SAFETENSORS;
-}
-
-/* The plugin mends the tokenizer's keys as it translates, which it has done without them. So the folder is opened once
- * more, without the notices that were given the first time. */
-static tenon_status reopen_with_tokenizer(tenon_model *model, tenon_fault *fault)
-{
-    TENON_TRY(source_open_again(model->source, &model->vocab.source, fault));
-    tenon_source *source = model->vocab.source;
-    source->core = model->source->core;
-    const tenon_status status = vocab_import(source, fault);
-    tenon_trim_heap();
-    TENON_TRY(status);
-    source->core = NULL;
-    TENON_TRY(architecture_translate(&model->vocab.arch, source, fault));
-    source->core = model->source->core;
-    return TENON_OK;
-}
-
-static tenon_status make_vocab(tenon_model *model, tenon_fault *fault)
-{
-    tenon_vocab *vocab = &model->vocab;
-    if (is_folder(model))
-        TENON_TRY(reopen_with_tokenizer(model, fault));
-    else
-        vocab->source = model->source;
-    TENON_TRY(vocab_complete(vocab, fault));
-    return agreement_check_tokens(vocab->source, fault);
-}
-
-/* Any failure but a lack of memory would only happen again. */
-tenon_status model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault)
-{
-    pthread_mutex_lock(&model->vocab_lock);
-    tenon_status status = model->vocab_fault.code;
-    if (status != TENON_OK) {
-        *fault = model->vocab_fault;
-    } else if (!model->vocab.tokenizer && (status = make_vocab(model, fault)) != TENON_OK) {
-        drop_vocab(model);
-        source_clear_failure(model->source);
-        if (status != TENON_ERR_NO_MEMORY)
-            model->vocab_fault = *fault;
-    }
-    pthread_mutex_unlock(&model->vocab_lock);
-    *vocab = status == TENON_OK ? &model->vocab : NULL;
-    return status;
-}
-
-/* Token ids can be evaluated without a vocabulary, so its failure waits until somebody needs one. */
-tenon_status model_prepare_to_load(tenon_model *model, tenon_fault *fault)
-{
-    const tenon_vocab *vocab = NULL;
-    if (is_folder(model) && model_vocab(model, &vocab, fault) == TENON_ERR_NO_MEMORY)
-        return TENON_ERR_NO_MEMORY;
-    return TENON_OK;
-}
-
-tenon_status tenon_model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_error **error)
-{
-    if (vocab)
-        *vocab = NULL;
-    if (!model || !vocab)
-        return refuse_null(__func__, error);
-    tenon_fault fault = {0};
-    return conclude(model_vocab(model, vocab, &fault), &fault, error);
 }
 
 uint32_t tenon_model_logit_count(const tenon_model *model)

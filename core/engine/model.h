@@ -41,6 +41,7 @@ tenon_status model_refuse_callback(tenon_model *model, tenon_fault *fault);
 uint64_t model_digest(const tenon_model *model);
 
 tenon_status model_vocab(tenon_model *model, const tenon_vocab **vocab, tenon_fault *fault);
+void model_drop_vocab(tenon_model *model);
 
 /* Reads a folder's tokenizer.json. That briefly takes many times its size, which must not come on top of the weights.
  */

@@ -13,16 +13,6 @@ struct tenon_text {
 static const tenon_error no_memory_for_error = {
     {TENON_ERR_NO_MEMORY, "out of memory while describing an error", "free some memory"}};
 
-const char *tenon_version(void)
-{
-    return TENON_VERSION;
-}
-
-uint32_t tenon_abi_revision(void)
-{
-    return TENON_ABI_REVISION;
-}
-
 tenon_status conclude(tenon_status status, const tenon_fault *fault, tenon_error **error)
 {
     if (status == TENON_OK || !error)

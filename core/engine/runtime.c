@@ -15,11 +15,6 @@ static tenon_status create(const tenon_runtime_options *given, tenon_runtime **r
 {
     tenon_runtime_options options;
     TENON_TRY(tenon_read_sized(&options, sizeof options, given, "tenon_runtime_options", fault));
-    for (uint32_t i = 0; i < options.plugin_folder_count; i++) {
-        if (!options.plugin_folders || !options.plugin_folders[i])
-            return tenon_fail(fault, TENON_ERR_INVALID, "give plugin_folder_count paths", "plugin folder %u is NULL",
-                              i);
-    }
     tenon_runtime *runtime = tenon_allocate(1, sizeof *runtime);
     if (!runtime)
         return tenon_fail_memory(fault, "a runtime");
@@ -79,4 +74,14 @@ tenon_status tenon_runtime_devices(tenon_runtime *runtime, tenon_text **json, te
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
     return conclude(text_from_json(registry_report_devices(runtime->registry), json, &fault), &fault, error);
+}
+
+const char *tenon_version(void)
+{
+    return TENON_VERSION;
+}
+
+uint32_t tenon_abi_revision(void)
+{
+    return TENON_ABI_REVISION;
 }

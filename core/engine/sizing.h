@@ -5,7 +5,7 @@
 #include <tenon/context.h>
 
 #include "engine/model.h"
-#include "graph/plan.h"
+#include "graph/plan/plan.h"
 
 tenon_status sizing_read_options(const tenon_context_options *given, tenon_context_options *options,
                                  tenon_fault *fault);

@@ -90,7 +90,7 @@ static tenon_status check_layout(const struct device *device, const tenon_state 
     if (device->backend->export_unit || state->unit_bytes >= tenon_plain_unit_bytes(state))
         return TENON_OK;
     return device_blame(device,
-                        tenon_fail(fault, TENON_ERR_PLUGIN, "tell the backend's authors",
+                        tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_BACKEND,
                                    "its state is not in the plain layout, and it has no export_unit()"),
                         fault);
 }

@@ -45,6 +45,8 @@ static tenon_status open_vocab(tenon_vocab *vocab, const char *path, tenon_fault
 
 tenon_status tenon_vocab_open(tenon_runtime *runtime, const char *path, tenon_vocab **vocab, tenon_error **error)
 {
+    if (vocab)
+        *vocab = NULL;
     if (!runtime || !path || !vocab)
         return refuse_null(__func__, error);
     tenon_fault fault = {0};
@@ -119,9 +121,10 @@ tenon_status tenon_tokenize(const tenon_vocab *vocab, const char *text, uint64_t
 tenon_status tenon_detokenize(const tenon_vocab *vocab, const int32_t *ids, uint64_t count, uint32_t flags,
                               tenon_text **text, tenon_error **error)
 {
+    if (text)
+        *text = NULL;
     if (!vocab || (!ids && count > 0) || !text)
         return refuse_null(__func__, error);
-    *text = NULL;
     tenon_fault fault = {0};
     tenon_bytes bytes = {0};
     tenon_status status = check_flags(flags, TENON_TEXT_CONTROL | TENON_TEXT_CONTINUATION, &fault);
@@ -130,24 +133,5 @@ tenon_status tenon_detokenize(const tenon_vocab *vocab, const int32_t *ids, uint
     if (status == TENON_OK)
         status = text_from_bytes(&bytes, text, &fault);
     tenon_bytes_free(&bytes);
-    return conclude(status, &fault, error);
-}
-
-tenon_status tenon_render_prompt(const tenon_vocab *vocab, const char *source, uint64_t source_len, const char *request,
-                                 uint64_t request_len, tenon_text **prompt, tenon_error **error)
-{
-    if ((!vocab && !source) || !request || !prompt)
-        return refuse_null(__func__, error);
-    *prompt = NULL;
-    tenon_fault fault = {0};
-    json_t *json = NULL;
-    struct prompt rendered = {0};
-    tenon_status status = request_parse(request, request_len, &json, &fault);
-    if (status == TENON_OK)
-        status = chat_render(vocab ? vocab->chat : NULL, source, source_len, json, &rendered, &fault);
-    if (status == TENON_OK)
-        status = text_from_bytes(&rendered.text, prompt, &fault);
-    prompt_free(&rendered);
-    json_decref(json);
     return conclude(status, &fault, error);
 }

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-#include "json_report.h"
 #include "model/purpose.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
+#include "sdk/c_strings.h"
 #include "sdk/text/keys.h"
+#include "json/report.h"
 
 static bool has_key_with(const tenon_source *source, const char *part)
 {
@@ -23,17 +24,10 @@ static bool has_tensor_with(const tenon_source *source, const char *start, const
 {
     const char *name = NULL;
     for (uint64_t index = 0; (name = source->api->tensor_name(source, index)); index++) {
-        if (strncmp(name, start, strlen(start)) == 0 && strstr(name, part))
+        if (tenon_starts_with(name, start) && strstr(name, part))
             return true;
     }
     return false;
-}
-
-static bool text_mentions(const tenon_source *source, const char *key, const char *word)
-{
-    tenon_datum datum;
-    return tenon_get_key(source, key, 0, &datum) && datum.text_len > 0 &&
-           memmem(datum.text, datum.text_len, word, strlen(word));
 }
 
 static bool is_positive(const tenon_source *source, const char *key)
@@ -53,9 +47,10 @@ json_t *list_capabilities(const tenon_source *source)
     } capabilities[] = {
         {"completion", is_model && !embeds},
         {"embedding", is_model && embeds},
-        {"chat", text_mentions(source, chat, "{")},
-        {"tools", text_mentions(source, chat, "tools") || tenon_has_key(source, TENON_KEY_CHAT_TEMPLATE ".tool_use")},
-        {"thinking", text_mentions(source, chat, "think") || text_mentions(source, chat, "reasoning")},
+        {"chat", tenon_key_mentions(source, chat, "{")},
+        {"tools",
+         tenon_key_mentions(source, chat, "tools") || tenon_has_key(source, TENON_KEY_CHAT_TEMPLATE ".tool_use")},
+        {"thinking", tenon_key_mentions(source, chat, "think") || tenon_key_mentions(source, chat, "reasoning")},
         {"vision", has_tensor_with(source, "v.", "") || has_tensor_with(source, "", "vision_") ||
                        has_tensor_with(source, "", "visual.")},
         {"audio", has_tensor_with(source, "a.", "") || has_tensor_with(source, "", "audio_")},

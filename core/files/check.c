@@ -8,13 +8,15 @@
 #include "engine/vocab.h"
 #include "files/findings.h"
 #include "graph/graph.h"
-#include "json_report.h"
-#include "model/agreement.h"
-#include "model/damage.h"
+#include "model/damage/agreement.h"
+#include "model/damage/damage.h"
 #include "model/origins.h"
+#include "model/purpose.h"
 #include "model/source.h"
+#include "sdk/os/path.h"
 #include "sdk/sized.h"
 #include "sdk/text/keys.h"
+#include "json/report.h"
 
 struct checker {
     tenon_runtime *runtime;

@@ -1,9 +1,11 @@
 #include "files/conversion.h"
 #include "files/write/header.h"
-#include "json_report.h"
 #include "model/origins.h"
 #include "model/store.h"
 #include "sdk/shape.h"
+#include "sdk/tensor.h"
+#include "sdk/usual_names.h"
+#include "json/report.h"
 
 /* The type of the first tensor that it is made from, short of bare integers. */
 static const char *original_type(const tenon_tensor *tensor)
@@ -15,14 +17,11 @@ static const char *original_type(const tenon_tensor *tensor)
 
 static json_t *describe_tensor(const tenon_tensor *tensor)
 {
-    json_t *shape = json_array();
-    for (uint64_t axis = 0; axis < tensor->shape.rank; axis++)
-        shape = report_append(shape, report_count(tensor->shape.dims[axis]));
     json_t *entry = report_set(json_object(), "name", report_string(tensor->name));
-    entry = report_set(entry, "shape", shape);
+    entry = report_set(entry, "shape", report_shape(&tensor->shape));
     entry = report_set(entry, "from", report_string(original_type(tensor)));
     entry = report_set(entry, "type", report_string(tensor->type->name));
-    return report_set(entry, "bytes", report_count(tensor_bytes(tensor)));
+    return report_set(entry, "bytes", report_count(tenon_tensor_bytes(tensor)));
 }
 
 static json_t *list_left_out(struct conversion *conversion)
@@ -56,7 +55,7 @@ json_t *conversion_report(struct conversion *conversion, const char *output, uin
         tensors = report_append(tensors, describe_tensor(tensor));
     }
     tenon_datum architecture = {0};
-    conversion->source->api->get_key(conversion->source, "general.architecture", 0, &architecture);
+    conversion->source->api->get_key(conversion->source, TENON_KEY_ARCHITECTURE, 0, &architecture);
 
     json_t *report = report_set(json_object(), "output", report_string(output));
     report = report_set(report, "architecture", report_text(architecture.text, architecture.text_len));

@@ -11,14 +11,17 @@
 #include "files/write/dialect.h"
 #include "files/write/writer.h"
 #include "lora/merge.h"
-#include "model/agreement.h"
-#include "model/damage.h"
+#include "model/damage/agreement.h"
+#include "model/damage/damage.h"
+#include "model/purpose.h"
 #include "model/rows.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
+#include "sdk/os/path.h"
 #include "sdk/os/replacement.h"
 #include "sdk/sized.h"
 #include "sdk/text/keys.h"
+#include "sdk/usual_names.h"
 
 #define KNOWN_FLAGS (TENON_CONVERT_PURE | TENON_CONVERT_DRY_RUN | TENON_CONVERT_ALLOW_ZEROS)
 #define QUANTIZATION_VERSION 2
@@ -167,7 +170,7 @@ static tenon_status make_header(struct conversion *conversion, bool is_translate
     const char *old_architecture = NULL;
     if (is_translated) {
         tenon_datum name = {0};
-        tenon_get_key(source, "general.architecture", 0, &name);
+        tenon_get_key(source, TENON_KEY_ARCHITECTURE, 0, &name);
         old_architecture = tenon_arena_copy(&conversion->arena, name.text, name.text_len);
         if (!old_architecture)
             return tenon_fail_memory(fault, "a name");

@@ -1,7 +1,7 @@
 #include "files/findings.h"
 
-#include "json_report.h"
 #include "sdk/checked.h"
+#include "json/report.h"
 
 static json_t *describe(const struct finding *finding)
 {

@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
+#include "model/damage/tolerance.h"
 #include "model/names.h"
-#include "model/tolerance.h"
 
 struct findings {
     tenon_core core;            /* first, so that one pointer serves as both. Its notices become warnings */

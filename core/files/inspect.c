@@ -7,14 +7,15 @@
 #include "engine/architecture.h"
 #include "engine/results.h"
 #include "files/capabilities.h"
-#include "json_report.h"
 #include "model/purpose.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
 #include "sdk/checked.h"
 #include "sdk/shape.h"
 #include "sdk/text/keys.h"
+#include "sdk/usual_names.h"
 #include "text/tokenizer/tokenizer.h"
+#include "json/report.h"
 
 #define MOST_ELEMENTS_SHOWN 64
 #define FIRST_ELEMENTS_SHOWN 8
@@ -75,13 +76,9 @@ static json_t *describe_keys(const tenon_source *source)
 
 static json_t *describe_tensor(const char *name, const struct tensor_summary *summary)
 {
-    json_t *shape = json_array();
-    for (uint64_t axis = 0; axis < summary->shape.rank; axis++)
-        shape = report_append(shape, report_count(summary->shape.dims[axis]));
-
     json_t *tensor = report_set(json_object(), "name", report_string(name));
     tensor = report_set(tensor, "type", report_string(summary->type_name));
-    tensor = report_set(tensor, "shape", shape);
+    tensor = report_set(tensor, "shape", report_shape(&summary->shape));
     return report_set(tensor, "bytes", report_count(summary->bytes));
 }
 
@@ -126,7 +123,7 @@ json_t *inspect_source(tenon_source *source)
 
     json_t *report = report_set(json_object(), "format", json_string(format));
     report = report_set(report, "kind", json_string(source_purpose(source)));
-    report = report_set(report, "architecture", describe_element(source, "general.architecture", 0));
+    report = report_set(report, "architecture", describe_element(source, TENON_KEY_ARCHITECTURE, 0));
     report = report_set(report, "files", describe_files(source));
     report = report_set(report, "parameters", report_count(parameters));
     report = report_set(report, "bytes", report_count(bytes));
@@ -147,7 +144,7 @@ static tenon_status inspect(tenon_runtime *runtime, tenon_source *source, tenon_
         tenon_notice(source->core, "the chat template cannot be shown: %s", fault->cause);
 
     tenon_datum name = {0};
-    const bool is_named = source->api->get_key(source, "general.architecture", 0, &name) && name.text_len > 0;
+    const bool is_named = source->api->get_key(source, TENON_KEY_ARCHITECTURE, 0, &name) && name.text_len > 0;
     json_t *plugin = report_string(is_named ? registry_name_arch(runtime->registry, name.text, name.text_len) : NULL);
     return text_from_json(report_set(inspect_source(source), "plugin", plugin), json, fault);
 }

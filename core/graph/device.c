@@ -24,7 +24,7 @@ bool device_is_host(const struct device *device)
 static tenon_status explain(tenon_status status, tenon_fault *fault)
 {
     if (status != TENON_OK && fault->code != status)
-        tenon_fault_set(fault, status, "report this to the backend's authors", "it failed and gave no reason");
+        tenon_fault_set(fault, status, TENON_REMEDY_BACKEND, "it failed and gave no reason");
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_GRAPH_EXECUTOR_H
 #define TENON_CORE_GRAPH_EXECUTOR_H
 
-#include "graph/plan.h"
+#include "graph/plan/plan.h"
 
 struct executor {
     struct network *network;

@@ -7,10 +7,8 @@
 
 static tenon_status check_leftovers(const struct graph *graph, enum pass pass, tenon_fault *fault)
 {
-    const tenon_status status = graph->passes[pass].source ? graph_check_leftovers(graph, pass, fault) : TENON_OK;
-    if (status != TENON_OK)
-        tenon_fault_locate(fault, "%s", source_path(graph->passes[pass].source));
-    return status;
+    const tenon_source *source = graph->passes[pass].source;
+    return source ? source_blame(source, graph_check_leftovers(graph, pass, fault), fault) : TENON_OK;
 }
 
 tenon_status network_create(struct network *network, const struct pass_builder *builders,

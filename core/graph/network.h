@@ -2,8 +2,8 @@
 #ifndef TENON_CORE_GRAPH_NETWORK_H
 #define TENON_CORE_GRAPH_NETWORK_H
 
-#include "graph/weights.h"
-#include "graph/wishes.h"
+#include "graph/plan/wishes.h"
+#include "graph/weights/weights.h"
 
 struct network {
     struct devices devices;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lora/reading.h"
-#include "model/damage.h"
+#include "model/damage/damage.h"
 #include "model/digest.h"
 #include "model/purpose.h"
 #include "model/source.h"
@@ -13,20 +13,19 @@
 #include "sdk/checksum.h"
 #include "sdk/shape.h"
 #include "sdk/types/types.h"
+#include "sdk/usual_names.h"
 
-#define TOKEN_TABLE "token_embd.weight"
-#define OUTPUT_MATRIX "output.weight"
 #define MOST_SCALE 1e6
 
 /* An adapter changes the token table and the output matrix apart, even where the model has one tensor for both. */
 static void untie_output(tenon_source *model, const char *name)
 {
-    const tenon_tensor *table = tenon_find_tensor(model, TOKEN_TABLE);
-    if (!table || source_has_tensor(model, OUTPUT_MATRIX) ||
-        (strcmp(name, TOKEN_TABLE) != 0 && strcmp(name, OUTPUT_MATRIX) != 0))
+    const tenon_tensor *table = tenon_find_tensor(model, TENON_TOKEN_TABLE);
+    if (!table || source_has_tensor(model, TENON_OUTPUT_MATRIX) ||
+        (strcmp(name, TENON_TOKEN_TABLE) != 0 && strcmp(name, TENON_OUTPUT_MATRIX) != 0))
         return;
     tenon_tensor output = *table;
-    output.name = OUTPUT_MATRIX;
+    output.name = TENON_OUTPUT_MATRIX;
     model->api->define_tensor(model, &output);
     tenon_set_flag(model, ".tied_output", false);
 }

@@ -6,9 +6,10 @@
 #include "model/limits.h"
 #include "sdk/arch/keys.h"
 #include "sdk/arch/names.h"
+#include "sdk/c_strings.h"
 #include "sdk/checked.h"
-#include "sdk/os/file.h"
 #include "sdk/shape.h"
+#include "sdk/usual_names.h"
 
 #define DOWN_SUFFIX ".lora_a"
 #define UP_SUFFIX ".lora_b"
@@ -34,8 +35,8 @@ static tenon_status check_keys(const struct adapter_reading *reading, tenon_faul
     const tenon_source *source = reading->adapter->source;
     tenon_datum own = {0};
     tenon_datum wanted = {0};
-    tenon_get_key(reading->target->model, "general.architecture", 0, &wanted);
-    if (tenon_get_key(source, "general.architecture", 0, &own) && own.text_len > 0 && !is_same_name(&own, &wanted))
+    tenon_get_key(reading->target->model, TENON_KEY_ARCHITECTURE, 0, &wanted);
+    if (tenon_get_key(source, TENON_KEY_ARCHITECTURE, 0, &own) && own.text_len > 0 && !is_same_name(&own, &wanted))
         return tenon_fail(fault, TENON_ERR_INVALID, REMEDY_BASE,
                           "it is for the architecture %.*s, but the model's is %.*s", (int)tenon_min(own.text_len, 64),
                           own.text, (int)tenon_min(wanted.text_len, 64), wanted.text);
@@ -67,7 +68,7 @@ static tenon_status read_tensor(struct adapter_reading *reading, const char *nam
     const struct lora_pair pair = {.down = tenon_find_tensor(source, name),
                                    .up = other,
                                    .scale = alpha != 0 ? (float)(alpha / rank) : 1,
-                                   .is_of_table = tenon_ends_with(base, "token_embd.weight")};
+                                   .is_of_table = tenon_ends_with(base, TENON_TOKEN_TABLE)};
     return reading_add_pair(reading, base, pair, fault);
 }
 

@@ -4,11 +4,12 @@
 
 #include "files/pattern.h"
 #include "lora/peft_names.h"
-#include "model/json_file.h"
+#include "model/formats/json_file.h"
 #include "model/origins.h"
 #include "model/source.h"
 #include "sdk/arch/names.h"
 #include "sdk/arch/recipes.h"
+#include "sdk/c_strings.h"
 #include "sdk/shape.h"
 
 #define CONFIG_FILE "adapter_config.json"
@@ -56,7 +57,7 @@ static tenon_status check_config(const json_t *config, tenon_fault *fault)
     }
     const char *start = json_string_value(json_object_get(config, "init_lora_weights"));
     for (size_t i = 0; start && i < TENON_COUNT(changing_the_base); i++) {
-        if (strncmp(start, changing_the_base[i], strlen(changing_the_base[i])) == 0)
+        if (tenon_starts_with(start, changing_the_base[i]))
             return tenon_fail(fault, TENON_ERR_UNSUPPORTED, REMEDY_MERGE,
                               "its init_lora_weights is %.64s, which also changes the model's own weights", start);
     }
@@ -84,7 +85,7 @@ static tenon_status find_alpha(struct peft *peft, const char *module, double *al
 
 static void strip_noise(char *name)
 {
-    if (strncmp(name, wrapper, strlen(wrapper)) == 0)
+    if (tenon_starts_with(name, wrapper))
         memmove(name, name + strlen(wrapper), strlen(name + strlen(wrapper)) + 1);
     for (size_t i = 0; i < TENON_COUNT(noise); i++) {
         char *found = strstr(name, noise[i]);

@@ -143,8 +143,7 @@ static const tenon_tensor *gather(tenon_source *source, const tenon_tensor *tran
         return NULL;
     for (uint64_t matrix = 0; matrix < origins->matrices; matrix++)
         inputs[matrix] = is_down ? origins->pairs[matrix]->down : origins->pairs[matrix]->up;
-    tenon_name name;
-    snprintf(name.text, sizeof name.text, "%.200s.lora_%c", translated->name, is_down ? 'a' : 'b');
+    const tenon_name name = tenon_print_name("%.200s.lora_%c", translated->name, is_down ? 'a' : 'b');
     const struct gathering gathering = {is_down ? NULL : origins->rows, is_down ? origins->columns : NULL};
     tenon_tensor gathered = {.size = sizeof gathered,
                              .name = name.text,

@@ -21,13 +21,13 @@ static uint64_t pages_when_shedding(const struct capacity *capacity, uint64_t wi
 
 bool capacity_sheds_pages(const struct capacity *capacity, uint32_t window)
 {
-    return window > 0 && pages_when_shedding(capacity, window) < tenon_divide_up(capacity->length, PAGE_TOKENS);
+    return window > 0 && pages_when_shedding(capacity, window) < pages_for(capacity->length);
 }
 
 uint32_t capacity_pages(const struct capacity *capacity, uint32_t window)
 {
-    const uint64_t pages = capacity_sheds_pages(capacity, window) ? pages_when_shedding(capacity, window)
-                                                                  : tenon_divide_up(capacity->length, PAGE_TOKENS);
+    const uint64_t pages =
+        capacity_sheds_pages(capacity, window) ? pages_when_shedding(capacity, window) : pages_for(capacity->length);
     return (uint32_t)(pages * capacity->sequences);
 }
 

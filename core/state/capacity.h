@@ -6,7 +6,14 @@
 
 #include <tenon/plugin/tensor.h>
 
+#include "sdk/checked.h"
+
 #define PAGE_TOKENS 64
+
+static inline uint32_t pages_for(uint32_t length)
+{
+    return (uint32_t)tenon_divide_up(length, PAGE_TOKENS);
+}
 
 struct capacity {
     uint32_t length; /* of one sequence */

@@ -4,11 +4,6 @@
 
 #include "sdk/checked.h"
 
-static uint32_t pages_for(uint32_t length)
-{
-    return (uint32_t)tenon_divide_up(length, PAGE_TOKENS);
-}
-
 uint32_t first_visible_token(uint32_t index, uint32_t window)
 {
     return window == 0 || index < window ? 0 : index - window + 1;

@@ -3,6 +3,7 @@
 #include "model/store.h"
 #include "sdk/checked.h"
 #include "sdk/checksum.h"
+#include "sdk/os/path.h"
 
 /* Each piece seeds the next. Its pages are released behind it, so that resident memory stays within the plan. */
 #define PIECE_BYTES (UINT64_C(8) << 20)

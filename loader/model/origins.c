@@ -6,8 +6,8 @@
 
 #include "model/limits.h"
 #include "model/store.h"
+#include "sdk/usual_names.h"
 
-#define LAYER_PREFIX "blk."
 #define LEAD "the tensor "
 
 /* Layers of one kind are never far apart. */
@@ -17,9 +17,9 @@
 static const struct {
     const char *name;
     const char *in_folder;
-} usual_names[] = {{"token_embd.weight", "model.embed_tokens.weight"},
+} usual_names[] = {{TENON_TOKEN_TABLE, "model.embed_tokens.weight"},
                    {"output_norm.weight", "model.norm.weight"},
-                   {"output.weight", "lm_head.weight"}};
+                   {TENON_OUTPUT_MATRIX, "lm_head.weight"}};
 
 const char *origin_name(const tenon_source *source, const tenon_tensor *tensor)
 {
@@ -49,10 +49,10 @@ static bool append_renumbered(const char *name, unsigned long from, unsigned lon
 static bool append_counterpart(const tenon_source *source, const char *name, tenon_bytes *text)
 {
     char *rest = NULL;
-    const unsigned long layer = strtoul(name + strlen(LAYER_PREFIX), &rest, 10);
+    const unsigned long layer = strtoul(name + strlen(TENON_LAYER_PREFIX), &rest, 10);
     for (unsigned long other = 0; other < MOST_LAYERS_TRIED; other++) {
         char counterpart[MOST_NAME_BYTES + 32];
-        snprintf(counterpart, sizeof counterpart, LAYER_PREFIX "%lu%s", other, rest);
+        snprintf(counterpart, sizeof counterpart, TENON_LAYER_PREFIX "%lu%s", other, rest);
         if (append_renumbered(find_origin_name(source, counterpart), other, layer, false, text))
             return true;
     }
@@ -64,7 +64,7 @@ bool origin_append_name(const tenon_source *source, const char *name, tenon_byte
     const char *origin = find_origin_name(source, name);
     if (origin)
         return tenon_bytes_append_string(text, origin);
-    if (strncmp(name, LAYER_PREFIX, strlen(LAYER_PREFIX)) == 0)
+    if (tenon_is_layer_name(name))
         return append_counterpart(source, name, text);
     for (size_t i = 0; i < TENON_COUNT(usual_names) && store_of(source)->format == TENON_FORMAT_SAFETENSORS; i++) {
         if (strcmp(name, usual_names[i].name) == 0)

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
-#include "model/folder.h"
+#include "model/formats/folder.h"
 #include "model/source.h"
 #include "model/store.h"
+#include "sdk/datum.h"
+#include "sdk/usual_names.h"
 
 enum purpose { MODEL, ADAPTER, PROJECTOR, IMATRIX, CONTROL_VECTOR, VOCABULARY };
 
@@ -28,18 +30,12 @@ static const struct {
 static bool key_says(const struct store *store, const char *key, const char *text)
 {
     tenon_datum datum;
-    return value_element(store_value(store, key), 0, &datum) && datum.kind == TENON_DATUM_TEXT &&
-           datum.text_len == strlen(text) && memcmp(datum.text, text, datum.text_len) == 0;
+    return value_element(store_value(store, key), 0, &datum) && tenon_datum_is(&datum, text);
 }
 
 static bool is_of_adapter(const char *name)
 {
     return strstr(name, ".lora") != NULL;
-}
-
-static bool is_of_projector(const char *name)
-{
-    return strncmp(name, "v.", 2) == 0 || strncmp(name, "a.", 2) == 0 || strncmp(name, "mm.", 3) == 0;
 }
 
 static bool all_tensors(const struct store *store, bool (*test)(const char *name))
@@ -57,11 +53,11 @@ static enum purpose find_purpose(const struct store *store)
         key_says(store, "training.type", "finetune_lora") || all_tensors(store, is_of_adapter))
         return ADAPTER;
     if (key_says(store, "general.type", "mmproj") || key_says(store, "general.type", "projector") ||
-        key_says(store, "general.architecture", "clip") || all_tensors(store, is_of_projector))
+        key_says(store, TENON_KEY_ARCHITECTURE, "clip") || all_tensors(store, tenon_is_encoder_name))
         return PROJECTOR;
     if (key_says(store, "general.type", "imatrix") || store_value(store, "imatrix.chunk_size"))
         return IMATRIX;
-    if (key_says(store, "general.architecture", "controlvector"))
+    if (key_says(store, TENON_KEY_ARCHITECTURE, "controlvector"))
         return CONTROL_VECTOR;
     return names_count(&store->tensors) == 0 ? VOCABULARY : MODEL;
 }
@@ -82,9 +78,9 @@ tenon_status source_require_model(const tenon_source *source, tenon_fault *fault
         return tenon_fail(fault, TENON_ERR_INVALID, purposes[purpose].remedy, "%s %s", path, purposes[purpose].what);
 
     tenon_datum name;
-    if (!value_element(store_value(store, "general.architecture"), 0, &name) || name.text_len == 0)
-        return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+    if (!value_element(store_value(store, TENON_KEY_ARCHITECTURE), 0, &name) || name.text_len == 0)
+        return tenon_fail(fault, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                           "%s names no architecture: %s is missing or is not text", path,
-                          store->format == TENON_FORMAT_GGUF ? "general.architecture" : "model_type in config.json");
+                          store->format == TENON_FORMAT_GGUF ? TENON_KEY_ARCHITECTURE : "model_type in config.json");
     return TENON_OK;
 }

@@ -8,4 +8,8 @@
  * says so, and then the tensors' names tell. */
 const char *source_purpose(const tenon_source *source);
 
+/* Refuses a source that is sound but no model to run: an adapter, a projector, an importance matrix, a vocabulary
+ * alone, or one that names no architecture. */
+tenon_status source_require_model(const tenon_source *source, tenon_fault *fault);
+
 #endif

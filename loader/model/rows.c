@@ -60,7 +60,7 @@ tenon_status rows_read_together(const tenon_tensor *tensor, uint64_t first, uint
 void rows_release(const tenon_source *source, const tenon_tensor *tensor)
 {
     if (tensor->data)
-        source_release_pages(source, tensor->data, tenon_shape_rows(&tensor->shape) * tenon_row_bytes(tensor));
+        source_release_pages(source, tensor->data, tenon_tensor_bytes(tensor));
     for (uint32_t i = 0; i < tensor->input_count; i++)
         rows_release(source, tensor->inputs[i]);
 }

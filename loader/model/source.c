@@ -2,14 +2,16 @@
 
 #include <string.h>
 
+#include "model/damage/tolerance.h"
 #include "model/digest.h"
-#include "model/folder.h"
+#include "model/formats/folder.h"
+#include "model/formats/shards.h"
 #include "model/origins.h"
-#include "model/shards.h"
 #include "model/source_api.h"
 #include "model/store.h"
-#include "model/tolerance.h"
+#include "sdk/c_strings.h"
 #include "sdk/os/memory.h"
+#include "sdk/os/path.h"
 #include "sdk/os/private_copy.h"
 
 tenon_status source_create(const tenon_core *core, uint32_t format, tenon_source **source, tenon_fault *fault)
@@ -153,6 +155,13 @@ tenon_status source_check(const tenon_source *source, tenon_fault *fault)
     *fault = *failure;
     origin_explain(source, fault);
     return failure->code;
+}
+
+tenon_status source_blame(const tenon_source *source, tenon_status status, tenon_fault *fault)
+{
+    if (status != TENON_OK)
+        tenon_fault_locate(fault, "%s", source_path(source));
+    return status;
 }
 
 void source_clear_failure(tenon_source *source)

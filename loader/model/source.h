@@ -6,7 +6,7 @@
 
 #include <tenon/plugin/source.h>
 
-#include "sdk/os/file.h"
+#include "sdk/os/mapping.h"
 
 /* Opens a GGUF file with its shards, or a safetensors folder. Reads headers only. Keeps `core`, which may be
  * NULL. A folder's tokenizer is left to vocab_import(), since not every caller wants it. */
@@ -30,6 +30,9 @@ const char *source_path(const tenon_source *source);
 /* The failure that has stuck, if any: copies it to `fault` and returns its code. */
 tenon_status source_check(const tenon_source *source, tenon_fault *fault);
 
+/* Passes `status` on, after naming the source in a failure. */
+tenon_status source_blame(const tenon_source *source, tenon_status status, tenon_fault *fault);
+
 /* Forgets that failure, for a caller that can go on without what failed. */
 void source_clear_failure(tenon_source *source);
 
@@ -44,10 +47,6 @@ void source_release_pages(const tenon_source *source, const void *start, uint64_
 
 /* Opens the file that is mapped at `address`, and tells where in it that is. False if there is none, or no longer. */
 bool source_open_reader(const tenon_source *source, const void *address, tenon_reader *reader, uint64_t *offset);
-
-/* Refuses a source that is sound but no model to run: an adapter, a projector, an importance matrix, a vocabulary
- * alone, or one that names no architecture. */
-tenon_status source_require_model(const tenon_source *source, tenon_fault *fault);
 
 /* The files that hold the tensors, in order; NULL past the end. */
 const char *source_file_at(const tenon_source *source, uint64_t index);

@@ -7,8 +7,6 @@
 #include "sdk/shape.h"
 #include "sdk/sized.h"
 
-#define REMEDY_REPORT "report this to the author of the architecture plugin"
-
 static uint32_t format(const tenon_source *source)
 {
     return store_of(source)->format;
@@ -25,12 +23,11 @@ static void fail(tenon_source *source, const tenon_fault *fault)
     if (failure->code != TENON_OK)
         return;
     if (!fault) {
-        tenon_fault_set(failure, TENON_ERR_PLUGIN, REMEDY_REPORT, "a plugin failed without saying why");
+        tenon_fault_set(failure, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN, "a plugin failed without saying why");
         return;
     }
     tenon_fault ended = *fault;
-    ended.cause[sizeof ended.cause - 1] = '\0';
-    ended.remedy[sizeof ended.remedy - 1] = '\0';
+    tenon_fault_terminate(&ended);
     tenon_fault_set(failure, ended.code != TENON_OK ? ended.code : TENON_ERR_PLUGIN, ended.remedy, "%s", ended.cause);
 }
 
@@ -57,7 +54,8 @@ static uint32_t get_key(const tenon_source *source, const char *key, uint64_t in
 static tenon_status check_elements(const char *key, const tenon_datum *elements, uint64_t count, tenon_fault *fault)
 {
     if (!key || (count > 0 && !elements))
-        return tenon_fail(fault, TENON_ERR_PLUGIN, REMEDY_REPORT, "a key was set without a name or without elements");
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
+                          "a key was set without a name or without elements");
     if (count > MOST_ARRAY_ELEMENTS)
         return tenon_fail(fault, TENON_ERR_LIMIT, "use a smaller model",
                           "the key %s has %" PRIu64 " elements, and the limit is %" PRIu64, key, count,
@@ -65,12 +63,12 @@ static tenon_status check_elements(const char *key, const tenon_datum *elements,
     for (uint64_t index = 0; index < count; index++) {
         const tenon_datum *element = &elements[index];
         if (element->kind < TENON_DATUM_INTEGER || element->kind > TENON_DATUM_TEXT || element->kind != elements->kind)
-            return tenon_fail(fault, TENON_ERR_PLUGIN, REMEDY_REPORT,
+            return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                               "element %" PRIu64 " of the key %s has the kind %" PRIu64
                               ", which is unknown or not that of the first",
                               index, key, element->kind);
         if (element->kind == TENON_DATUM_TEXT && element->text_len > (element->text ? MOST_STRING_BYTES : 0))
-            return tenon_fail(fault, TENON_ERR_PLUGIN, REMEDY_REPORT,
+            return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                               "element %" PRIu64 " of the key %s is a text of %" PRIu64
                               " bytes that is NULL or beyond the limit",
                               index, key, element->text_len);
@@ -119,13 +117,13 @@ static tenon_status adopt_type(struct store *store, const tenon_type *given, con
     tenon_type type;
     TENON_TRY(tenon_read_sized(&type, sizeof type, given, "tenon_type", fault));
     if (!type.name || !type.decode || type.block_weights == 0 || type.block_bytes == 0)
-        return tenon_fail(fault, TENON_ERR_PLUGIN, REMEDY_REPORT,
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                           "a tensor type is NULL, or lacks its name, its decoder or the size of its blocks");
     if (!store_type(store, type.id))
         TENON_TRY(store_put_type(store, &type, fault));
     const tenon_type *known = store_type(store, type.id);
     if (known->block_weights != type.block_weights || known->block_bytes != type.block_bytes)
-        return tenon_fail(fault, TENON_ERR_PLUGIN, REMEDY_REPORT,
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                           "the type %s has the id %u, which belongs to %s, with blocks of another size", type.name,
                           type.id, known->name);
     *adopted = known;
@@ -162,9 +160,9 @@ static tenon_status check_size(const struct store *store, const tenon_tensor *te
     uint64_t offset = 0;
     const struct stored_file *file = store_file_holding(store, tensor->data, &offset);
     if (bytes == UINT64_MAX || (file && bytes > file->mapping.bytes - offset))
-        return tenon_fail(fault, TENON_ERR_PLUGIN, REMEDY_REPORT, "the tensor %s, %s of %s, does not fit in %s",
-                          tensor->name, tenon_shape_print(&tensor->shape).text, tensor->type->name,
-                          file ? file->path : "any memory");
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
+                          "the tensor %s, %s of %s, does not fit in %s", tensor->name,
+                          tenon_shape_print(&tensor->shape).text, tensor->type->name, file ? file->path : "any memory");
     return TENON_OK;
 }
 
@@ -173,10 +171,10 @@ static tenon_status copy_tensor(struct store *store, const tenon_tensor *given, 
 {
     TENON_TRY(tenon_read_sized(tensor, sizeof *tensor, given, "tenon_tensor", fault));
     if (!tensor->name)
-        return tenon_fail(fault, TENON_ERR_PLUGIN, REMEDY_REPORT, "a tensor was defined without a name");
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN, "a tensor was defined without a name");
     const char *flaw = find_flaw(tensor);
     if (flaw)
-        return tenon_fail(fault, TENON_ERR_PLUGIN, REMEDY_REPORT, "the tensor %s %s", tensor->name, flaw);
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN, "the tensor %s %s", tensor->name, flaw);
     for (uint64_t axis = tensor->shape.rank; axis < TENON_MAX_RANK; axis++)
         tensor->shape.dims[axis] = 0;
     TENON_TRY(adopt_type(store, tensor->type, &tensor->type, fault));

@@ -5,6 +5,7 @@
 
 #include "model/limits.h"
 #include "sdk/shape.h"
+#include "sdk/tensor.h"
 #include "sdk/types/types.h"
 
 struct stored_type {
@@ -55,7 +56,7 @@ struct stored_tensor *store_tensor_holding(const struct store *store, const void
 uint64_t stored_tensor_bytes(const struct stored_tensor *stored)
 {
     const tenon_tensor *tensor = &stored->tensor;
-    return tensor->type ? tenon_type_bytes(tensor->type, tenon_shape_elements(&tensor->shape)) : stored->room;
+    return tensor->type ? tenon_tensor_bytes(tensor) : stored->room;
 }
 
 void store_clear(struct store *store)
@@ -137,7 +138,7 @@ const tenon_type *store_type(const struct store *store, uint64_t id)
 tenon_status tensor_measure(const tenon_tensor *tensor, const tenon_type *type, uint64_t *bytes, tenon_fault *fault)
 {
     if (tenon_shape_width(&tensor->shape) % type->block_weights != 0)
-        return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the model again",
+        return tenon_fail(fault, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                           "the tensor %s has the shape %s, but a row of %s is a multiple of %u weights", tensor->name,
                           tenon_shape_print(&tensor->shape).text, type->name, type->block_weights);
     *bytes = tenon_type_bytes(type, tenon_shape_elements(&tensor->shape));

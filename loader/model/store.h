@@ -4,7 +4,7 @@
 
 #include "model/names.h"
 #include "model/value.h"
-#include "sdk/os/file.h"
+#include "sdk/os/mapping.h"
 
 #define REMEDY_DOWNLOAD "download the file again, and compare its size and checksum with the publisher's"
 
@@ -29,7 +29,7 @@ struct stored_tensor {
     const char *type_name; /* if the type is unknown */
     uint64_t offset;       /* from the start of the file */
     uint64_t room;         /* for an unknown type, the bytes up to the next tensor or the end of the file */
-    bool is_meant_blank;   /* see model/blanks.h */
+    bool is_meant_blank;   /* see model/damage/blanks.h */
     bool has_sound_zeros;  /* it was searched for regions that were never written, and has none */
 };
 

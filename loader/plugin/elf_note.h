@@ -2,7 +2,7 @@
 #ifndef TENON_LOADER_PLUGIN_ELF_NOTE_H
 #define TENON_LOADER_PLUGIN_ELF_NOTE_H
 
-#include "sdk/os/file.h"
+#include "sdk/os/mapping.h"
 
 struct elf_note {
     const char *text; /* in the mapping, with no NUL after it */

@@ -80,8 +80,7 @@ static tenon_status describe(const struct registry *registry, struct device_choi
     info->name[sizeof info->name - 1] = '\0';
     info->description[sizeof info->description - 1] = '\0';
     info->driver[sizeof info->driver - 1] = '\0';
-    told.cause[sizeof told.cause - 1] = '\0';
-    told.remedy[sizeof told.remedy - 1] = '\0';
+    tenon_fault_terminate(&told);
     if (status == TENON_ERR_NOT_FOUND || !info->name[0])
         *info = (tenon_device_info){.size = sizeof *info};
     if (status != TENON_OK)

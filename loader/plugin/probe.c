@@ -7,7 +7,7 @@
 
 #include "sdk/checksum.h"
 #include "sdk/os/cache.h"
-#include "sdk/os/file.h"
+#include "sdk/os/path.h"
 #include "sdk/os/process.h"
 
 #define SECONDS_VARIABLE "TENON_PROBE_SECONDS"
@@ -67,8 +67,7 @@ static tenon_status judge(const tenon_process_result *result, tenon_fault *verdi
         return tenon_fail(why, TENON_ERR_DEVICE, REMEDY_DRIVER, "its probe crashed: it ended without a result");
     if (verdict->code == TENON_OK)
         return TENON_OK;
-    verdict->cause[sizeof verdict->cause - 1] = '\0';
-    verdict->remedy[sizeof verdict->remedy - 1] = '\0';
+    tenon_fault_terminate(verdict);
     return tenon_fail(why, TENON_ERR_DEVICE, verdict->remedy[0] ? verdict->remedy : REMEDY_DRIVER,
                       "its probe failed: %s", verdict->cause);
 }

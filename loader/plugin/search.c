@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sdk/os/file.h"
 #include "sdk/os/library.h"
 #include "sdk/os/memory.h"
+#include "sdk/os/path.h"
 
 #define MOST_PLUGINS 1024
 

@@ -7,7 +7,6 @@
 #include "device.h"
 #include "sdk/checksum.h"
 #include "sdk/os/cache.h"
-#include "sdk/os/file.h"
 #include "sdk/os/memory.h"
 
 /* A cache that has grown beyond this, through many models and versions, starts afresh. */
@@ -58,6 +57,7 @@ static const uint32_t tile_code[] = {
 };
 #ifdef HAS_COOPERATIVE_SHADER
 static const uint32_t tile_cooperative_code[] = {
+#include "sdk/os/path.h"
 #include "tile_cooperative.inc"
 };
 #endif

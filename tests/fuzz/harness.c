@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sdk/os/file.h"
+#include "sdk/os/mapping.h"
+#include "sdk/os/path.h"
 #include "sdk/utf8.h"
 
 /* As F32, F16, BF16 or a block's scale it is a small number. */

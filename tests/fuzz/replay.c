@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz/harness.h"
-#include "sdk/os/file.h"
+#include "sdk/os/mapping.h"
 
 int main(int count, char **words)
 {

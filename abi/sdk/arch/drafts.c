@@ -1,7 +1,6 @@
 #include "sdk/arch/drafts.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "sdk/arch/keys.h"
 #include "sdk/arch/names.h"
@@ -17,13 +16,6 @@ void tenon_require_model_width(tenon_graph *g, tenon_value table, uint32_t width
                      tenon_shape_width(&operand->shape));
 }
 
-static tenon_name extended(const char *stem, const char *ending)
-{
-    tenon_name name;
-    snprintf(name.text, sizeof name.text, "%s%s", stem, ending);
-    return name;
-}
-
 static float unchanged(float number)
 {
     return number;
@@ -31,7 +23,7 @@ static float unchanged(float number)
 
 void tenon_split_joining(tenon_source *source, const char *stem)
 {
-    const tenon_name name = extended(stem, ".weight");
+    const tenon_name name = tenon_print_name("%s.weight", stem);
     const tenon_tensor *whole = tenon_find_tensor(source, name.text);
     if (!whole)
         return;
@@ -41,17 +33,17 @@ void tenon_split_joining(tenon_source *source, const char *stem)
         whole = tenon_find_tensor(source, name.text);
     }
     tenon_order order = {.length = 2 * half, .counts = {1, 1, half}, .strides = {0, 0, 1}};
-    tenon_pick_columns(source, extended(stem, ".first.weight").text, whole, &order);
+    tenon_pick_columns(source, tenon_print_name("%s.first.weight", stem).text, whole, &order);
     order.start = half;
-    tenon_pick_columns(source, extended(stem, ".second.weight").text, whole, &order);
+    tenon_pick_columns(source, tenon_print_name("%s.second.weight", stem).text, whole, &order);
     source->api->remove_tensor(source, name.text);
 }
 
 tenon_joining tenon_load_joining(const tenon_part *part, const char *stem, uint64_t outputs, uint64_t half)
 {
     tenon_joining joining;
-    joining.first = tenon_load_linear(part, extended(stem, ".first").text, outputs, half);
-    joining.second = tenon_load_linear(part, extended(stem, ".second").text, outputs, half);
+    joining.first = tenon_load_linear(part, tenon_print_name("%s.first", stem).text, outputs, half);
+    joining.second = tenon_load_linear(part, tenon_print_name("%s.second", stem).text, outputs, half);
     return joining;
 }
 

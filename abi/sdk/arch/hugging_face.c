@@ -79,9 +79,8 @@ void tenon_translate_config(tenon_source *source, const char *architecture, cons
     tenon_size_key(source, "config.num_hidden_layers", TENON_REQUIRED);
     tenon_size_key(source, "config.hidden_size", TENON_REQUIRED);
     tenon_size_key(source, "config.num_attention_heads", TENON_REQUIRED);
-    tenon_refuse_other_than(source, "config.hidden_act", activation, "this variant needs its own architecture plugin");
-    tenon_refuse_other_than(source, "config.hidden_activation", activation,
-                            "this variant needs its own architecture plugin");
+    tenon_refuse_other_than(source, "config.hidden_act", activation, TENON_REMEDY_VARIANT);
+    tenon_refuse_other_than(source, "config.hidden_activation", activation, TENON_REMEDY_VARIANT);
     tenon_refuse_other_than(source, "config.quantization_config.quant_method", "mxfp4",
                             "use the unquantised checkpoint, or a GGUF file");
 
@@ -159,11 +158,8 @@ static void stack_experts(tenon_source *source, uint32_t block, const char *matr
             break;
         source->api->remove_tensor(source, tensor->name);
     }
-    if (experts.failed) {
-        tenon_fault fault;
-        tenon_fail_memory(&fault, "a list of experts");
-        source->api->fail(source, &fault);
-    }
+    if (experts.failed)
+        tenon_refuse_memory(source, "a list of experts");
     snprintf(rest, sizeof rest, "%s_exps.weight", matrix);
     tenon_stack(source, tenon_block_name(block, rest).text, (const tenon_tensor *const *)experts.data,
                 (uint32_t)(experts.length / sizeof(tenon_tensor *)));

@@ -5,40 +5,16 @@
 #include <string.h>
 
 #include "sdk/arch/hugging_face.h"
+#include "sdk/c_strings.h"
 #include "sdk/checked.h"
+#include "sdk/datum.h"
 
 #define MOST_SIZE (UINT32_C(1) << 24)
 #define CONFIG_PREFIX "config."
-#define METADATA_REMEDY "download or convert the model again"
 
 struct full_key {
     char text[320];
 };
-
-void tenon_refuse(tenon_source *source, tenon_status code, const char *remedy, const char *cause_format, ...)
-{
-    tenon_fault fault;
-    va_list arguments;
-    va_start(arguments, cause_format);
-    tenon_fault_set_list(&fault, code, remedy, cause_format, arguments);
-    va_end(arguments);
-    source->api->fail(source, &fault);
-}
-
-bool tenon_failed(const tenon_source *source)
-{
-    return source->api->status(source) != TENON_OK;
-}
-
-bool tenon_is_hugging_face(const tenon_source *source)
-{
-    return source->api->format(source) == TENON_FORMAT_SAFETENSORS;
-}
-
-bool tenon_is_adapter(const tenon_source *source)
-{
-    return source->api->key_count(source, "adapter.type") > 0;
-}
 
 static struct full_key resolve(const tenon_source *source, const char *key)
 {
@@ -49,7 +25,7 @@ static struct full_key resolve(const tenon_source *source, const char *key)
         snprintf(full.text, sizeof full.text, "%.*s%s", (int)tenon_min(name.text_len, 127), name.text, key);
         return full;
     }
-    if (strncmp(key, CONFIG_PREFIX, strlen(CONFIG_PREFIX)) == 0) {
+    if (tenon_starts_with(key, CONFIG_PREFIX)) {
         snprintf(full.text, sizeof full.text, CONFIG_PREFIX "text_config.%s", key + strlen(CONFIG_PREFIX));
         if (source->api->key_count(source, full.text) > 0)
             return full;
@@ -77,13 +53,18 @@ bool tenon_get_key(const tenon_source *source, const char *key, uint64_t index, 
 bool tenon_element_is(const tenon_source *source, const char *key, uint64_t index, const char *text)
 {
     tenon_datum datum;
-    return tenon_get_key(source, key, index, &datum) && datum.kind == TENON_DATUM_TEXT &&
-           datum.text_len == strlen(text) && memcmp(datum.text, text, datum.text_len) == 0;
+    return tenon_get_key(source, key, index, &datum) && tenon_datum_is(&datum, text);
 }
 
 bool tenon_key_is(const tenon_source *source, const char *key, const char *text)
 {
     return tenon_element_is(source, key, 0, text);
+}
+
+bool tenon_key_mentions(const tenon_source *source, const char *key, const char *text)
+{
+    tenon_datum datum;
+    return tenon_get_key(source, key, 0, &datum) && tenon_datum_mentions(&datum, text);
 }
 
 /* For messages: a folder's owner knows the key by another name. */
@@ -104,17 +85,17 @@ static bool get_number(tenon_source *source, const char *key, uint64_t index, bo
     const uint64_t count = tenon_key_count(source, key);
     if (count == 0) {
         if (required)
-            tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is missing",
+            tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "the key %s is missing",
                          describe(source, key).text);
         return false;
     }
     if (!tenon_get_key(source, key, index, &datum)) {
-        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s has %u values, but needs at least %u",
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "the key %s has %u values, but needs at least %u",
                      describe(source, key).text, (uint32_t)count, (uint32_t)index + 1);
         return false;
     }
     if (datum.kind == TENON_DATUM_TEXT) {
-        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is text, but must be a number",
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "the key %s is text, but must be a number",
                      describe(source, key).text);
         return false;
     }
@@ -131,10 +112,10 @@ static uint32_t read_whole(tenon_source *source, const char *key, uint64_t index
     if (number >= least && number <= most && number == floor(number))
         return (uint32_t)number;
     if (number == floor(number))
-        tenon_refuse(source, number > most ? TENON_ERR_LIMIT : TENON_ERR_DAMAGED, METADATA_REMEDY,
+        tenon_refuse(source, number > most ? TENON_ERR_LIMIT : TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                      "the key %s is %.0f, but must be from %u to %u", describe(source, key).text, number, least, most);
     else
-        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is not a whole number",
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "the key %s is not a whole number",
                      describe(source, key).text);
     return least;
 }
@@ -189,11 +170,11 @@ float tenon_real_key(tenon_source *source, const char *key, float fallback)
     if (!get_number(source, key, 0, isnan(fallback), &number))
         return isnan(fallback) ? 1 : fallback;
     if (!is_uniform(source, key))
-        tenon_refuse(source, TENON_ERR_UNSUPPORTED, "this variant needs its own architecture plugin",
+        tenon_refuse(source, TENON_ERR_UNSUPPORTED, TENON_REMEDY_VARIANT,
                      "the key %s has different values, but must have one", describe(source, key).text);
     if (number >= 0 && number <= FLT_MAX)
         return (float)number;
-    tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "the key %s is negative, infinite or NaN",
+    tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "the key %s is negative, infinite or NaN",
                  describe(source, key).text);
     return 1;
 }

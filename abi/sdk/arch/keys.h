@@ -12,7 +12,7 @@
 
 #include <tenon/plugin/source.h>
 
-#include "sdk/fault.h"
+#include "sdk/arch/source.h"
 
 #define TENON_MOST_LAYERS 4096
 #define TENON_MOST_HEADS 4096
@@ -21,14 +21,6 @@
 #define TENON_REQUIRED UINT32_MAX
 #define TENON_REQUIRED_REAL NAN
 
-void tenon_refuse(tenon_source *source, tenon_status code, const char *remedy, const char *cause_format, ...)
-    TENON_PRINTF(4, 5);
-bool tenon_failed(const tenon_source *source);
-bool tenon_is_hugging_face(const tenon_source *source);
-
-/* Whether it holds a PEFT adapter's tensors, whose keys are the model's and translated already. */
-bool tenon_is_adapter(const tenon_source *source);
-
 uint64_t tenon_key_count(const tenon_source *source, const char *key);
 bool tenon_has_key(const tenon_source *source, const char *key);
 
@@ -36,6 +28,7 @@ bool tenon_has_key(const tenon_source *source, const char *key);
 bool tenon_get_key(const tenon_source *source, const char *key, uint64_t index, tenon_datum *datum);
 
 bool tenon_key_is(const tenon_source *source, const char *key, const char *text);
+bool tenon_key_mentions(const tenon_source *source, const char *key, const char *text);
 bool tenon_element_is(const tenon_source *source, const char *key, uint64_t index, const char *text);
 
 /* 0 or more. */

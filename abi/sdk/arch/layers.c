@@ -4,8 +4,6 @@
 #include "sdk/arch/keys.h"
 #include "sdk/shape.h"
 
-#define METADATA_REMEDY "download or convert the model again"
-
 tenon_trunk tenon_load_trunk(tenon_graph *g)
 {
     tenon_source *source = g->source;
@@ -43,7 +41,7 @@ tenon_heads tenon_read_heads(tenon_source *source, uint32_t block)
     heads.key_size = tenon_size_key(source, ".attention.key_length", width / heads.count);
     heads.value_size = tenon_size_key(source, ".attention.value_length", heads.key_size);
     if (heads.count % heads.kv_count != 0)
-        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY,
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                      "attention.head_count (%u) is not a multiple of attention.head_count_kv (%u)", heads.count,
                      heads.kv_count);
     return heads;
@@ -89,7 +87,7 @@ tenon_experts tenon_load_experts(const tenon_part *block, uint32_t width)
     experts.used = tenon_size_key(source, ".expert_used_count", TENON_REQUIRED);
     experts.renormalize = tenon_flag_key(source, ".norm_top_k_prob", true);
     if (experts.used > experts.count)
-        tenon_refuse(source, TENON_ERR_DAMAGED, METADATA_REMEDY, "expert_used_count (%u) exceeds expert_count (%u)",
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "expert_used_count (%u) exceeds expert_count (%u)",
                      experts.used, experts.count);
     experts.router = tenon_load_linear(block, "ffn_gate_inp", experts.count, width);
     experts.ffn.gate = tenon_load_expert_linear(block, "ffn_gate_exps", experts.count, hidden, width);

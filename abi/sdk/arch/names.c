@@ -5,6 +5,7 @@
 
 #include "sdk/arch/keys.h"
 #include "sdk/bytes.h"
+#include "sdk/usual_names.h"
 
 #define MOST_CAPTURES 4
 
@@ -59,12 +60,10 @@ static void rename_tensor(tenon_source *source, const char *from, const char *pa
     tenon_bytes to = {0};
     expand(pattern, captures, &to);
     if (to.failed) {
-        tenon_fault fault;
-        tenon_fail_memory(&fault, "a tensor's name");
-        source->api->fail(source, &fault);
+        tenon_refuse_memory(source, "a tensor's name");
     } else if (tenon_find_tensor(source, to.data)) {
-        tenon_refuse(source, TENON_ERR_DAMAGED, "download or convert the model again",
-                     "two tensors stand for %s; one of them is %s", to.data, from);
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "two tensors stand for %s; one of them is %s",
+                     to.data, from);
     } else {
         tenon_tensor renamed = *tensor;
         renamed.size = sizeof renamed;
@@ -97,11 +96,19 @@ void tenon_rename_tensors(tenon_source *source, const tenon_rename *rules, size_
     }
 }
 
-tenon_name tenon_block_name(uint32_t block, const char *rest)
+tenon_name tenon_print_name(const char *format, ...)
 {
     tenon_name name;
-    snprintf(name.text, sizeof name.text, "blk.%u.%s", block, rest);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name.text, sizeof name.text, format, arguments);
+    va_end(arguments);
     return name;
+}
+
+tenon_name tenon_block_name(uint32_t block, const char *rest)
+{
+    return tenon_print_name(TENON_LAYER_PREFIX "%u.%s", block, rest);
 }
 
 const tenon_tensor *tenon_find_tensor(tenon_source *source, const char *name)

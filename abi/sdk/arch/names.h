@@ -6,6 +6,8 @@
 
 #include <tenon/plugin/source.h>
 
+#include "sdk/fault.h"
+
 typedef struct tenon_rename {
     const char *from;
     const char *to;
@@ -22,7 +24,10 @@ typedef struct tenon_name {
     char text[256];
 } tenon_name;
 
-/* "blk.3.attn_q.weight", until the end of the statement. */
+/* Cut to fit. Its text lasts until the end of the statement, unless it is kept. */
+tenon_name tenon_print_name(const char *format, ...) TENON_PRINTF(1, 2);
+
+/* "blk.3.attn_q.weight" */
 tenon_name tenon_block_name(uint32_t block, const char *rest);
 
 /* NULL if the source lacks it. */

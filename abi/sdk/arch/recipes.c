@@ -10,7 +10,6 @@
 #include "sdk/tensor.h"
 #include "sdk/types/types.h"
 
-#define SHAPE_REMEDY "download or convert the model again"
 #define ORDER_LOOPS 3
 
 /* `from` must last until the recipe is defined. */
@@ -111,7 +110,7 @@ static void define_picked(tenon_source *source, tenon_tensor *picked, uint64_t d
         count > order->length || picked_element(order, count - 1) >= order->length) {
         tenon_shape wanted = from->shape.rank < depth ? (tenon_shape){.rank = depth} : from->shape;
         wanted.dims[wanted.rank - depth] = order->length;
-        tenon_refuse(source, TENON_ERR_DAMAGED, SHAPE_REMEDY,
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                      "the tensor %s has the shape %s, but the model's metadata calls for %" PRIu64 " %s, as in %s",
                      from->name, tenon_shape_print(&from->shape).text, order->length, depth == 1 ? "columns" : "rows",
                      tenon_shape_print(&wanted).text);
@@ -168,7 +167,7 @@ void tenon_stack(tenon_source *source, const char *name, const tenon_tensor *con
     for (uint32_t i = 0; i < count; i++) {
         if (from[i]->type->id != from[0]->type->id || !tenon_shape_equal(&from[i]->shape, shape) || shape->rank == 0 ||
             shape->rank == TENON_MAX_RANK) {
-            tenon_refuse(source, TENON_ERR_DAMAGED, SHAPE_REMEDY, "%s (%s %s) cannot be stacked with %s (%s %s)",
+            tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "%s (%s %s) cannot be stacked with %s (%s %s)",
                          from[i]->name, from[i]->type->name, tenon_shape_print(&from[i]->shape).text, from[0]->name,
                          from[0]->type->name, tenon_shape_print(shape).text);
             return;
@@ -205,8 +204,8 @@ void tenon_transpose(tenon_source *source, const char *name, const tenon_tensor 
         return;
     const uint64_t rank = from->shape.rank;
     if (rank < 2 || from->type->block_weights != 1 || !from->data) {
-        tenon_refuse(source, TENON_ERR_DAMAGED, SHAPE_REMEDY, "the tensor %s (%s %s) is not a plain matrix", from->name,
-                     from->type->name, tenon_shape_print(&from->shape).text);
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "the tensor %s (%s %s) is not a plain matrix",
+                     from->name, from->type->name, tenon_shape_print(&from->shape).text);
         return;
     }
     tenon_tensor transposed = recipe_from(name, &from);
@@ -256,7 +255,7 @@ void tenon_reshape_tensor(tenon_source *source, const char *name, const tenon_te
         return;
     if (tenon_shape_width(shape) != tenon_shape_width(&from->shape) ||
         tenon_shape_rows(shape) != tenon_shape_rows(&from->shape)) {
-        tenon_refuse(source, TENON_ERR_DAMAGED, SHAPE_REMEDY,
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                      "the tensor %s has the shape %s, but the model's metadata calls for %s", from->name,
                      tenon_shape_print(&from->shape).text, tenon_shape_print(shape).text);
         return;
@@ -279,7 +278,7 @@ void tenon_join_rows(tenon_source *source, const char *name, const tenon_tensor 
     if (!from)
         return;
     if (row_count == 0 || tenon_shape_rows(&from->shape) % row_count != 0) {
-        tenon_refuse(source, TENON_ERR_DAMAGED, SHAPE_REMEDY,
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                      "the tensor %s has the shape %s, but the model's metadata calls for %" PRIu64 " rows", from->name,
                      tenon_shape_print(&from->shape).text, row_count);
         return;

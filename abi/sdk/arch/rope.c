@@ -50,7 +50,7 @@ void tenon_require_whole_rotation(tenon_source *source)
     const tenon_heads heads = tenon_read_heads(source, 0);
     const uint32_t rotated = tenon_size_key(source, ".rope.dimension_count", TENON_REQUIRED);
     if (rotated != heads.key_size)
-        tenon_refuse(source, TENON_ERR_DAMAGED, "download or convert the model again",
+        tenon_refuse(source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                      "rope.dimension_count is %u, but this architecture rotates whole heads, and by "
                      "attention.key_length, or else embedding_length and attention.head_count (%u), their size is %u",
                      rotated, heads.count, heads.key_size);
@@ -86,8 +86,8 @@ static bool read_divisors(tenon_graph *g, const char *name, uint32_t pairs, floa
         g->source->api->fail(g->source, &fault);
     for (uint32_t pair = 0; pair < pairs && !tenon_failed(g->source); pair++) {
         if (!isfinite(divisors[pair]) || divisors[pair] == 0)
-            tenon_refuse(g->source, TENON_ERR_DAMAGED, "download or convert the model again",
-                         "the tensor %s has a divisor that is %s", name,
+            tenon_refuse(g->source, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "the tensor %s has a divisor that is %s",
+                         name,
                          divisors[pair] == 0 ? "zero, as in an unfinished download" : "not finite: NaN or infinite");
     }
     return !tenon_failed(g->source);

@@ -1,5 +1,4 @@
 /* The rope settings of a config.json, as GGUF keys. */
-#include <stdio.h>
 
 #include "sdk/arch/keys.h"
 #include "sdk/arch/layers.h"
@@ -27,7 +26,7 @@ static tenon_name rope_key(const tenon_source *source, const char *setting)
     static const char *const places[] = {"config.rope_scaling.", "config.rope_parameters.", "config."};
     tenon_name key;
     for (size_t i = 0; i < TENON_COUNT(places); i++) {
-        snprintf(key.text, sizeof key.text, "%s%s", places[i], setting);
+        key = tenon_print_name("%s%s", places[i], setting);
         if (tenon_has_key(source, key.text))
             break;
     }

@@ -1,15 +1,13 @@
 #include "sdk/arch/text.h"
 
-#include <string.h>
-
 #include "sdk/arch/keys.h"
+#include "sdk/datum.h"
 
 bool tenon_has_token(const tenon_source *source, const char *spelling)
 {
-    const size_t length = strlen(spelling);
     tenon_datum token;
     for (uint64_t id = 0; source->api->get_key(source, TENON_KEY_TOKENS, id, &token); id++) {
-        if (token.kind == TENON_DATUM_TEXT && token.text_len == length && memcmp(token.text, spelling, length) == 0)
+        if (tenon_datum_is(&token, spelling))
             return true;
     }
     return false;

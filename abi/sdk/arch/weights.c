@@ -7,9 +7,7 @@
 
 static tenon_name full_name(const tenon_part *part, const char *stem, const char *suffix)
 {
-    tenon_name name;
-    snprintf(name.text, sizeof name.text, "%s%s%s", part->prefix, stem, suffix);
-    return name;
+    return tenon_print_name("%s%s%s", part->prefix, stem, suffix);
 }
 
 tenon_part tenon_top_level(tenon_graph *g)

@@ -7,8 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sdk/bytes.h"
 #include "sdk/checksum.h"
-#include "sdk/os/file.h"
+#include "sdk/os/mapping.h"
+#include "sdk/os/path.h"
 
 static const char *make_folder(const char *path)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sdk/os/file.h"
+#include "sdk/os/path.h"
 
 static const char anchor = 0;
 

@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sdk/os/file.h"
+#include "sdk/c_strings.h"
+#include "sdk/os/path.h"
 #include "sdk/os/thread.h"
 
 static tenon_status fail_to_write(const char *path, int number, tenon_fault *fault)
@@ -114,12 +115,4 @@ void tenon_replacement_close(tenon_replacement *file)
     if (file->has_name)
         unlink(file->temporary);
     close(file->descriptor);
-}
-
-bool tenon_is_same_file(const char *path, const char *other)
-{
-    struct stat first;
-    struct stat second;
-    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }

@@ -28,7 +28,4 @@ tenon_status tenon_replacement_commit(tenon_replacement *file, tenon_fault *faul
 /* Discards the file, unless it is committed. */
 void tenon_replacement_close(tenon_replacement *file);
 
-/* Whether both paths lead to one file. */
-bool tenon_is_same_file(const char *path, const char *other);
-
 #endif

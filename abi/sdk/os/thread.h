@@ -36,4 +36,9 @@ void tenon_thread_wake_all(atomic_uint *word);
 /* A clock that never goes back. */
 uint64_t tenon_nanoseconds(void);
 
+static inline double tenon_seconds_since(uint64_t nanoseconds)
+{
+    return 1e-9 * (double)(tenon_nanoseconds() - nanoseconds);
+}
+
 #endif

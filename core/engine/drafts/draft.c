@@ -7,8 +7,9 @@
 
 #include "engine/architecture.h"
 #include "engine/model.h"
-#include "model/agreement.h"
-#include "model/damage.h"
+#include "model/damage/agreement.h"
+#include "model/damage/damage.h"
+#include "model/purpose.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
 #include "sdk/checked.h"
@@ -17,7 +18,6 @@
 #include "sdk/text/keys.h"
 
 #define PAIRING_REMEDY "use a draft that was made for this model, or a smaller model of its family"
-#define PLUGIN_REMEDY "report this to the author of the architecture plugin"
 
 /* Beyond these the last guess is seldom right. Each guess also takes a copy of any recurrent state. */
 #define USUAL_LOOKUP_GUESSES 15
@@ -52,8 +52,8 @@ static tenon_status read_table(const struct arch_choice *arch, tenon_draft *tabl
     TENON_TRY(tenon_check_reserved(table->reserved, TENON_DRAFT_TABLE, fault));
     if (!given || (table->is_alone && table->translate && table->build))
         return TENON_OK;
-    return tenon_fail(fault, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the table %s of the plugin %s lacks a function",
-                      TENON_DRAFT_TABLE, arch->plugin);
+    return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
+                      "the table %s of the plugin %s lacks a function", TENON_DRAFT_TABLE, arch->plugin);
 }
 
 static tenon_status compare_tokens(const tenon_source *own, const tenon_source *draft, tenon_fault *fault)
@@ -149,7 +149,7 @@ static tenon_status check_graph(const tenon_model *model, tenon_fault *fault)
         return tenon_fail(fault, TENON_ERR_INVALID, PAIRING_REMEDY, "the draft in %s gives no logits",
                           source_path(source));
     if (is_head && !is_fed_as_promised(graph, graph_find_pass_output(graph, PASS_DRAFT, HIDDEN_OUTPUT)))
-        return tenon_fail(fault, TENON_ERR_PLUGIN, PLUGIN_REMEDY,
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                           "the plugin %s does not join its draft to its model as <tenon/plugin/draft.h> says",
                           model->vocab.arch.plugin);
     if (is_head && graph_output_width(graph, logits) != tenon_model_logit_count(model))

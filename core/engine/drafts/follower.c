@@ -54,7 +54,7 @@ tenon_status follower_time_step(struct follower *follower, tenon_context *contex
         .sequence = sequence, .tokens = &token, .token_count = 1, .logit_rows = 1, .logits = follower->logits};
     const uint64_t start = tenon_nanoseconds();
     TENON_TRY(run_all(follower, context, 1, fault));
-    *seconds = 1e-9 * (double)(tenon_nanoseconds() - start);
+    *seconds = tenon_seconds_since(start);
     sequence_truncate(&follower->sequences, own, 0);
     return TENON_OK;
 }

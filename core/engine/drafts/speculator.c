@@ -81,7 +81,7 @@ static tenon_status run_draft(struct speculator *speculator, tenon_context *cont
                       : follower_guess(&speculator->follower, context, jobs, count, fault));
     speculator->times.depth = jobs[0]->guesses.count;
     speculator->times.catching_up_seconds = 1e-9 * (double)(caught_up - start);
-    speculator->times.guess_seconds = 1e-9 * (double)(tenon_nanoseconds() - caught_up);
+    speculator->times.guess_seconds = tenon_seconds_since(caught_up);
     for (uint32_t j = 0; j < count; j++)
         jobs[j]->guesses.proposed = jobs[j]->guesses.count;
     return TENON_OK;

@@ -90,11 +90,8 @@ static tenon_status fit_ids(const struct reading *reading, tenon_embedding *show
 
 static tenon_status read_input(struct reading *reading, const void *given, uint32_t stride, struct embedding *embedding)
 {
-    if (stride % sizeof(void *) != 0 || *(const uint32_t *)given > stride)
-        return tenon_fail(reading->fault, TENON_ERR_INVALID, HEADER_REMEDY, "a stride of %u bytes does not fit it",
-                          stride);
     tenon_embed_input input;
-    TENON_TRY(tenon_read_sized(&input, sizeof input, given, "tenon_embed_input", reading->fault));
+    TENON_TRY(tenon_read_strided(&input, sizeof input, given, stride, "tenon_embed_input", reading->fault));
     TENON_TRY(read_ids(reading, &input));
 
     const tenon_embed_options *options = &reading->options;

@@ -96,7 +96,7 @@ tenon_status encoder_run(struct encoder *encoder, const tenon_image *image, teno
     TENON_TRY(run_step(encoder, image, fault));
     const uint64_t count = (uint64_t)image->layout.tokens * encoder->width;
     if (!tenon_blocks_are_finite(tenon_type_by_id(TENON_TYPE_F32), encoder->rows, count))
-        return tenon_fail(fault, TENON_ERR_DAMAGED, "download or convert the projector again",
+        return tenon_fail(fault, TENON_ERR_DAMAGED, TENON_REMEDY_PROJECTOR,
                           "the projector in %s gave numbers that are NaN or infinite, so it is probably damaged",
                           source_path(image->model->builders[PASS_PROJECTOR].source));
     encoder->has_rows = true;

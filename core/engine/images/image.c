@@ -36,7 +36,7 @@ static tenon_status measure(const tenon_model *model, const tenon_pixels *pixels
     if (layout->positions > 0 && layout->positions <= layout->tokens && layout->tokens <= layout->patches &&
         layout->tokens <= projector->traits.most_tokens && layout->patches <= most_patches)
         return TENON_OK;
-    return tenon_fail(fault, TENON_ERR_PLUGIN, "report this to the author of the architecture plugin",
+    return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                       "a picture of %u x %u pixels would become %u patches, %u tokens and %u positions, which is "
                       "outside the encoder's own bounds",
                       pixels->width, pixels->height, layout->patches, layout->tokens, layout->positions);

@@ -5,14 +5,13 @@
 #include <tenon/image.h>
 
 #include "engine/model.h"
-#include "model/damage.h"
+#include "model/damage/damage.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
 #include "sdk/shape.h"
 #include "sdk/sized.h"
 
 #define PAIRING_REMEDY "use the mmproj file that was published with this model"
-#define PLUGIN_REMEDY "report this to the author of the architecture plugin"
 
 static tenon_status read_table(const struct arch_choice *arch, const void *table, tenon_vision *vision,
                                tenon_fault *fault)
@@ -21,8 +20,8 @@ static tenon_status read_table(const struct arch_choice *arch, const void *table
     TENON_TRY(tenon_check_reserved(vision->reserved, TENON_VISION_TABLE, fault));
     if (vision->open && vision->build && vision->measure && vision->prepare && vision->feed)
         return TENON_OK;
-    return tenon_fail(fault, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the table %s of the plugin %s lacks a function",
-                      TENON_VISION_TABLE, arch->plugin);
+    return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
+                      "the table %s of the plugin %s lacks a function", TENON_VISION_TABLE, arch->plugin);
 }
 
 /* Leaves the traits zero if there is no encoder in `source`. */
@@ -37,8 +36,8 @@ static tenon_status read_traits(tenon_model *model, tenon_source *source, uint32
     TENON_TRY(tenon_check_reserved(traits->reserved, "tenon_projector", fault));
     if (traits->most_tokens > 0 && traits->placeholder && traits->opening && traits->closing)
         return TENON_OK;
-    return tenon_fail(fault, TENON_ERR_PLUGIN, PLUGIN_REMEDY, "the plugin %s describes its encoder only in part",
-                      model->vocab.arch.plugin);
+    return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
+                      "the plugin %s describes its encoder only in part", model->vocab.arch.plugin);
 }
 
 static tenon_status open_source(tenon_model *model, const char *path, const tenon_model_options *options,
@@ -108,7 +107,7 @@ tenon_status projector_check(const tenon_model *model, tenon_fault *fault)
     if (output == graph->output_count || !is_fed_numbers(rows) || !is_fed_numbers(is_text) ||
         tenon_shape_elements(&is_text->shape) != 1 || (pass->has_states && pass->keeper != PASS_PROJECTOR) ||
         pass->most_rows[TENON_ROWS_OUTPUTS] < model->projector.traits.most_tokens)
-        return tenon_fail(fault, TENON_ERR_PLUGIN, PLUGIN_REMEDY,
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                           "the plugin %s does not join its encoder to its model as <tenon/plugin/vision.h> says",
                           model->vocab.arch.plugin);
 

@@ -1,10 +1,10 @@
-/* The prompt that a reply would get. */
+/* Prompts without a reply: the one that it would get, and what a template alone makes of a request. */
 #include "engine/replies/request.h"
 #include "engine/results.h"
 #include "engine/vocab.h"
-#include "json_report.h"
 #include "text/chat/conversation.h"
 #include "text/chat/prompt.h"
+#include "json/report.h"
 
 static tenon_status render(const struct chat *chat, json_t *request, struct prompt *rendered, tenon_fault *fault)
 {
@@ -56,5 +56,25 @@ tenon_status tenon_preview_prompt(const tenon_vocab *vocab, const char *request,
     if (status == TENON_OK)
         status = preview(vocab, parsed, json, &fault);
     json_decref(parsed);
+    return conclude(status, &fault, error);
+}
+
+tenon_status tenon_render_prompt(const tenon_vocab *vocab, const char *source, uint64_t source_len, const char *request,
+                                 uint64_t request_len, tenon_text **prompt, tenon_error **error)
+{
+    if (prompt)
+        *prompt = NULL;
+    if ((!vocab && !source) || !request || !prompt)
+        return refuse_null(__func__, error);
+    tenon_fault fault = {0};
+    json_t *json = NULL;
+    struct prompt rendered = {0};
+    tenon_status status = request_parse(request, request_len, &json, &fault);
+    if (status == TENON_OK)
+        status = chat_render(vocab ? vocab->chat : NULL, source, source_len, json, &rendered, &fault);
+    if (status == TENON_OK)
+        status = text_from_bytes(&rendered.text, prompt, &fault);
+    prompt_free(&rendered);
+    json_decref(json);
     return conclude(status, &fault, error);
 }

@@ -3,12 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "json_read.h"
+#include "sdk/c_strings.h"
 #include "sdk/utf8.h"
 #include "text/chat/chat.h"
 #include "text/sampler/sampler.h"
-
-#define REQUEST_REMEDY "correct the request"
+#include "json/read.h"
 
 static const char *const reply_fields[] = {
     "max_tokens",   "max_completion_tokens", "ignore_eos",     "logprobs",         "prompt_logprobs",
@@ -21,13 +20,14 @@ tenon_status request_parse(const char *text, uint64_t length, json_t **request, 
     if (!*request && trouble.kind == JSON_NO_MEMORY)
         return tenon_fail_memory(fault, "the request");
     if (!*request)
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "the request is not JSON: line %zu, column %zu: %s",
-                          trouble.line, trouble.column, trouble.what);
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
+                          "the request is not JSON: line %zu, column %zu: %s", trouble.line, trouble.column,
+                          trouble.what);
     if (json_is_object(*request))
         return TENON_OK;
     json_decref(*request);
     *request = NULL;
-    return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "the request is not a JSON object");
+    return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "the request is not a JSON object");
 }
 
 /* NULL if the field is absent or null. */
@@ -47,24 +47,18 @@ tenon_status request_add_message(json_t *request, const char *message, uint64_t 
         return tenon_fail_memory(fault, "the request");
     json_t *messages = field_of(request, "messages");
     if (!json_is_array(messages))
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"messages\" must be an array");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"messages\" must be an array");
     if (json_array_append_new(messages, json_pack("{s:s, s:s%}", "role", "user", "content", message, (size_t)length)))
         return tenon_fail_memory(fault, "the request");
     return TENON_OK;
-}
-
-static bool is_listed(const char *const *names, const char *name)
-{
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
 }
 
 static tenon_status check_names(json_t *request, tenon_fault *fault)
 {
     for (void *entry = json_object_iter(request); entry; entry = json_object_iter_next(request, entry)) {
         const char *name = json_object_iter_key(entry);
-        if (!is_listed(reply_fields, name) && !is_listed(chat_fields, name) && !is_listed(sampler_fields, name))
+        if (!tenon_is_listed(reply_fields, name) && !tenon_is_listed(chat_fields, name) &&
+            !tenon_is_listed(sampler_fields, name))
             return tenon_fail(fault, TENON_ERR_INVALID, "leave it out", "the request's field \"%s\" is not supported",
                               name);
     }
@@ -77,7 +71,7 @@ static tenon_status read_flag(const json_t *request, const char *name, bool *fla
     if (!field)
         return TENON_OK;
     if (!json_is_boolean(field))
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"%s\" must be true or false", name);
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"%s\" must be true or false", name);
     *flag = json_is_true(field);
     return TENON_OK;
 }
@@ -89,7 +83,8 @@ static tenon_status read_count(const json_t *request, const char *name, uint32_t
         return TENON_OK;
     const double number = fmin(json_number_value(field), UINT32_MAX);
     if (!json_is_number(field) || number < 0 || number != (uint32_t)number)
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY, "\"%s\" must be a whole number, 0 or more", name);
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"%s\" must be a whole number, 0 or more",
+                          name);
     *count = (uint32_t)number;
     return TENON_OK;
 }
@@ -103,7 +98,7 @@ static tenon_status read_logprobs(const json_t *request, struct reply_settings *
         return tenon_fail(fault, TENON_ERR_LIMIT, "ask for fewer", "\"top_logprobs\" is %u, but the limit is %d",
                           settings->top_logprobs, MOST_TOP_LOGPROBS);
     if (settings->top_logprobs > 0 && !settings->scores_reply && !settings->scores_prompt)
-        return tenon_fail(fault, TENON_ERR_INVALID, REQUEST_REMEDY,
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                           "\"top_logprobs\" needs \"logprobs\" or \"prompt_logprobs\" to be true");
     return TENON_OK;
 }

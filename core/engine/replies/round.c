@@ -192,7 +192,7 @@ void round_compute(struct round *round, struct job_list *jobs)
     const uint64_t start = tenon_nanoseconds();
     if (run_shares(round, round->shares, round->share_count, &fault) == TENON_OK) {
         struct round_times *times = &round->speculator.times;
-        times->step_seconds = round->share_count == times->writers ? 1e-9 * (double)(tenon_nanoseconds() - start) : 0;
+        times->step_seconds = round->share_count == times->writers ? tenon_seconds_since(start) : 0;
         return;
     }
 

@@ -1,13 +1,14 @@
 #include "files/quantize/guess.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "sdk/arch/names.h"
+#include "sdk/c_strings.h"
 #include "sdk/fault.h"
 #include "sdk/shape.h"
 #include "sdk/tensor.h"
+#include "sdk/usual_names.h"
 
 /* The rest is spread evenly, since a small weight is often there to tame a large input. */
 #define NORM_SHARE 0.7
@@ -30,14 +31,12 @@ static const struct feeder {
 
 static const tenon_tensor *find_layer_norm(tenon_source *source, const char *name)
 {
-    const char *dot = strncmp(name, "blk.", strlen("blk.")) == 0 ? strchr(name + strlen("blk."), '.') : NULL;
+    const char *dot = tenon_is_layer_name(name) ? strchr(name + strlen(TENON_LAYER_PREFIX), '.') : NULL;
     for (const struct feeder *feeder = feeders; dot && feeder < feeders + TENON_COUNT(feeders); feeder++) {
-        if (strncmp(dot + 1, feeder->matrix, strlen(feeder->matrix)) != 0)
+        if (!tenon_starts_with(dot + 1, feeder->matrix))
             continue;
         for (size_t i = 0; i < TENON_COUNT(feeder->norms) && feeder->norms[i]; i++) {
-            tenon_name norm_name;
-            snprintf(norm_name.text, sizeof norm_name.text, "%.*s.%s.weight", (int)(dot - name), name,
-                     feeder->norms[i]);
+            const tenon_name norm_name = tenon_print_name("%.*s.%s.weight", (int)(dot - name), name, feeder->norms[i]);
             const tenon_tensor *norm = tenon_find_tensor(source, norm_name.text);
             if (norm)
                 return norm;

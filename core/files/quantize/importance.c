@@ -4,9 +4,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/identify.h"
+#include "model/formats/identify.h"
 #include "model/limits.h"
 #include "model/source.h"
+#include "sdk/c_strings.h"
 #include "sdk/checked.h"
 #include "sdk/shape.h"
 #include "sdk/tensor.h"
@@ -107,7 +108,7 @@ tenon_status importance_read(struct importance *importance, const char *path, te
     importance->path = path;
     tenon_mapping file;
     TENON_TRY(tenon_map_file(path, &file, fault));
-    const bool is_gguf = file.bytes >= 4 && memcmp(file.data, "GGUF", 4) == 0;
+    const bool is_gguf = tenon_mapping_has_at(&file, 0, "GGUF", strlen("GGUF"));
     const tenon_status status = is_gguf ? read_gguf(importance, fault) : read_plain(importance, &file, fault);
     tenon_unmap_file(&file);
     if (status == TENON_OK && names_count(&importance->entries) == 0)

@@ -11,11 +11,11 @@
 #include "lora/merge.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
+#include "sdk/c_strings.h"
 #include "sdk/checked.h"
 #include "sdk/shape.h"
 #include "sdk/types/types.h"
-
-#define LAYER_PREFIX "blk."
+#include "sdk/usual_names.h"
 
 struct chooser {
     tenon_source *source;
@@ -30,43 +30,35 @@ struct chooser {
     uint64_t too_narrow;
 };
 
-static bool mentions(const char *name, const char *const *words)
-{
-    while (*words && !strstr(name, *words))
-        words++;
-    return *words != NULL;
-}
-
 /* Norms, biases, routers and filters are small, and every bit of them counts. */
 static bool is_matrix(const tenon_tensor *tensor)
 {
     static const char *const delicate[] = {"_norm", "ffn_gate_inp", "conv", "position_embd", "pos_embd", NULL};
     return tenon_shape_rows(&tensor->shape) > 1 && tenon_shape_width(&tensor->shape) > 0 &&
-           tenon_ends_with(tensor->name, ".weight") && !mentions(tensor->name, delicate);
+           tenon_ends_with(tensor->name, ".weight") && !tenon_mentions_any(tensor->name, delicate);
 }
 
 /* Nor do encoders of images and sound bear rounding. */
 static bool is_left_unrounded(const char *name)
 {
-    return strncmp(name, "v.", 2) == 0 || strncmp(name, "a.", 2) == 0 || strncmp(name, "mm.", 3) == 0 ||
-           strstr(name, "per_layer_model_proj");
+    return tenon_is_encoder_name(name) || strstr(name, "per_layer_model_proj");
 }
 
 static bool is_token_table(const char *name)
 {
-    return tenon_ends_with(name, "token_embd.weight");
+    return tenon_ends_with(name, TENON_TOKEN_TABLE);
 }
 
 static uint32_t layer_of(const char *name)
 {
-    if (strncmp(name, LAYER_PREFIX, strlen(LAYER_PREFIX)) != 0)
+    if (!tenon_is_layer_name(name))
         return TENON_MOST_LAYERS;
-    return (uint32_t)tenon_min(strtoull(name + strlen(LAYER_PREFIX), NULL, 10), TENON_MOST_LAYERS);
+    return (uint32_t)tenon_min(strtoull(name + strlen(TENON_LAYER_PREFIX), NULL, 10), TENON_MOST_LAYERS);
 }
 
 static enum matrix_role role_of(const struct chooser *chooser, const char *name)
 {
-    if (strcmp(name, "output.weight") == 0 || (chooser->is_tied && is_token_table(name)))
+    if (strcmp(name, TENON_OUTPUT_MATRIX) == 0 || (chooser->is_tied && is_token_table(name)))
         return MATRIX_OUTPUT;
     if (strstr(name, ".attn_v.weight") || strstr(name, ".attn_qkv.weight") || strstr(name, ".attn_kv_b.weight"))
         return MATRIX_VALUES;
@@ -91,7 +83,7 @@ static void survey(struct chooser *chooser)
 {
     const tenon_source *source = chooser->source;
     const uint32_t key_heads = greatest_count(source, ".attention.head_count_kv");
-    chooser->is_tied = !source_has_tensor(source, "output.weight");
+    chooser->is_tied = !source_has_tensor(source, TENON_OUTPUT_MATRIX);
     chooser->model = (struct matrix_facts){
         .experts = greatest_count(source, ".expert_count"),
         .is_grouped = key_heads > 0 && greatest_count(source, ".attention.head_count") / key_heads >= 4,

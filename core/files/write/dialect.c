@@ -7,6 +7,7 @@
 #include "model/names.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
+#include "sdk/os/path.h"
 #include "sdk/text/conventions.h"
 #include "sdk/text/keys.h"
 

@@ -5,18 +5,15 @@
 #include "model/limits.h"
 #include "model/store.h"
 #include "sdk/arch/text.h"
+#include "sdk/c_strings.h"
 #include "sdk/checked.h"
 #include "sdk/shape.h"
+#include "sdk/tensor.h"
 #include "sdk/text/keys.h"
 #include "sdk/types/types.h"
+#include "sdk/usual_names.h"
 
 #define GGUF_VERSION 3
-#define ARCHITECTURE_KEY "general.architecture"
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* Little-endian, as is the machine. */
 static void put_integer(tenon_bytes *header, uint64_t number, uint64_t bytes)
@@ -87,21 +84,21 @@ static void put_value(tenon_bytes *header, const struct value *value, enum encod
 /* What only describes the old files, or what a plugin sets again whenever it translates. */
 static bool is_dropped(const char *key)
 {
-    static const char *const starts[] = {ARCHITECTURE_KEY,      "general.alignment",      "split.",
-                                         TENON_KEY_STOP_TOKENS, TENON_KEY_VISIBLE_TOKENS, TENON_KEY_DEFAULT_TEMPLATE};
+    static const char *const starts[] = {TENON_KEY_ARCHITECTURE, "general.alignment",      "split.",
+                                         TENON_KEY_STOP_TOKENS,  TENON_KEY_VISIBLE_TOKENS, TENON_KEY_DEFAULT_TEMPLATE};
     static const char *const of_folders[] = {"config.", "generation.", "modules.", "pooling."};
     bool dropped = false;
     for (size_t i = 0; i < TENON_COUNT(starts); i++)
-        dropped |= starts_with(key, starts[i]);
+        dropped |= tenon_starts_with(key, starts[i]);
     for (size_t i = 0; i < TENON_COUNT(of_folders); i++)
-        dropped |= starts_with(key, of_folders[i]);
+        dropped |= tenon_starts_with(key, of_folders[i]);
     return dropped;
 }
 
 /* What follows the architecture's name, from its dot on; NULL for any other key. */
 static const char *setting_of(const char *key, const char *architecture)
 {
-    const bool is_under = architecture && starts_with(key, architecture) && key[strlen(architecture)] == '.';
+    const bool is_under = architecture && tenon_starts_with(key, architecture) && key[strlen(architecture)] == '.';
     return is_under ? key + strlen(architecture) : NULL;
 }
 
@@ -109,8 +106,8 @@ static const char *setting_of(const char *key, const char *architecture)
 static uint64_t put_keys(const struct store *store, const char *old_architecture, tenon_bytes *header)
 {
     tenon_datum architecture = {0};
-    value_element(store_value(store, ARCHITECTURE_KEY), 0, &architecture);
-    put_text(header, ARCHITECTURE_KEY, strlen(ARCHITECTURE_KEY));
+    value_element(store_value(store, TENON_KEY_ARCHITECTURE), 0, &architecture);
+    put_text(header, TENON_KEY_ARCHITECTURE, strlen(TENON_KEY_ARCHITECTURE));
     put_integer(header, ENCODING_STRING, sizeof(uint32_t));
     put_text(header, architecture.text, architecture.text_len);
 
@@ -120,7 +117,7 @@ static uint64_t put_keys(const struct store *store, const char *old_architecture
         const struct value *value = names_at(&store->keys, index)->value;
         const char *setting = setting_of(key, old_architecture);
         if (!value || is_dropped(key) ||
-            (setting && (starts_with(setting, ".vision.") || starts_with(setting, ".audio."))))
+            (setting && (tenon_starts_with(setting, ".vision.") || tenon_starts_with(setting, ".audio."))))
             continue;
         if (setting) {
             put_integer(header, architecture.text_len + strlen(setting), sizeof(uint64_t));
@@ -136,11 +133,6 @@ static uint64_t put_keys(const struct store *store, const char *old_architecture
     return count;
 }
 
-uint64_t tensor_bytes(const tenon_tensor *tensor)
-{
-    return tenon_type_bytes(tensor->type, tenon_shape_elements(&tensor->shape));
-}
-
 static void put_tensors(const struct names *tensors, tenon_bytes *header)
 {
     uint64_t offset = 0;
@@ -153,7 +145,7 @@ static void put_tensors(const struct names *tensors, tenon_bytes *header)
             put_integer(header, shape->dims[axis], sizeof(uint64_t));
         put_integer(header, tensor->type->id, sizeof(uint32_t));
         put_integer(header, offset, sizeof(uint64_t));
-        offset += tenon_round_up(tensor_bytes(tensor), GGUF_ALIGNMENT);
+        offset += tenon_round_up(tenon_tensor_bytes(tensor), GGUF_ALIGNMENT);
     }
 }
 

@@ -13,6 +13,4 @@
 tenon_status header_write(const tenon_source *source, const char *old_architecture, const struct names *tensors,
                           tenon_bytes *header, tenon_fault *fault);
 
-uint64_t tensor_bytes(const tenon_tensor *tensor);
-
 #endif

@@ -1,6 +1,6 @@
 #include "files/write/writer.h"
 
-#include "model/damage.h"
+#include "model/damage/damage.h"
 #include "model/rows.h"
 #include "sdk/checked.h"
 #include "sdk/os/replacement.h"
@@ -25,8 +25,8 @@ uint64_t gguf_bytes(const struct gguf_contents *contents)
 {
     uint64_t bytes = contents->header->length;
     for (uint64_t index = 0; index < names_count(contents->tensors); index++)
-        bytes =
-            tenon_sum(bytes, tenon_round_up(tensor_bytes(names_at(contents->tensors, index)->value), GGUF_ALIGNMENT));
+        bytes = tenon_sum(
+            bytes, tenon_round_up(tenon_tensor_bytes(names_at(contents->tensors, index)->value), GGUF_ALIGNMENT));
     return bytes;
 }
 
@@ -60,7 +60,7 @@ static tenon_status put_rows(struct writer *writer, const tenon_tensor *tensor, 
 static tenon_status put_tensor(struct writer *writer, const tenon_tensor *tensor, tenon_fault *fault)
 {
     static const char padding[GGUF_ALIGNMENT];
-    const uint64_t bytes = tensor_bytes(tensor);
+    const uint64_t bytes = tenon_tensor_bytes(tensor);
     if (bytes == 0)
         return TENON_OK;
     TENON_TRY(damage_vet_origins(writer->source, tensor, fault));

@@ -6,11 +6,6 @@
 #define USEFUL_LENGTH 4096
 #define LEAST_FITTED_LENGTH 256
 
-static uint32_t pages_for(uint32_t length)
-{
-    return (uint32_t)tenon_divide_up(length, PAGE_TOKENS);
-}
-
 static void set_pages(struct fitter *fitter, uint32_t pages)
 {
     fitter->capacity.length = (uint32_t)tenon_min((uint64_t)pages * PAGE_TOKENS, fitter->request->capacity.length);

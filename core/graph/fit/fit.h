@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_GRAPH_FIT_FIT_H
 #define TENON_CORE_GRAPH_FIT_FIT_H
 
-#include "graph/plan.h"
+#include "graph/plan/plan.h"
 
 struct fit_request {
     struct capacity capacity; /* the most that is wanted */

@@ -59,10 +59,12 @@ uint32_t layers_off_host(const struct fitter *fitter);
 /* arrange_as_needed(), with the longest context that allows it, in whole pages or at the wanted length. */
 bool fit_longest(struct fitter *fitter, uint32_t least_length, uint32_t most_length);
 
-/* explain.c */
+/* concessions.c */
 
 /* Adds to a plan that fits a sentence for each thing that had to give way. */
 tenon_status explain_concessions(const struct fitter *fitter);
+
+/* refusal.c */
 
 /* Fails with the numbers of the present capacity, and with what would fit. */
 tenon_status explain_refusal(struct fitter *fitter);

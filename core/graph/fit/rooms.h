@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_GRAPH_FIT_ROOMS_H
 #define TENON_CORE_GRAPH_FIT_ROOMS_H
 
-#include "graph/plan.h"
+#include "graph/plan/plan.h"
 
 /* The host's room is that of its whole pool, which integrated devices share. Theirs bounds only their own part. */
 struct room {

@@ -75,7 +75,8 @@ static tenon_status fill(struct answer *answer, const json_t *request, const str
     const bool is_raw = chat_field(request, "prompt");
     const bool may_call = answer->pieces.tools.calls != TENON_CALLS_NONE;
     if (may_call && is_raw)
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"tools\" need \"messages\", not a \"prompt\"");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
+                          "\"tools\" need \"messages\", not a \"prompt\"");
     if (may_call && !answer->chat->parser)
         return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "leave \"tools\" out, or install a plugin that has a parser",
                           "this model's architecture plugin cannot read calls to \"tools\"");

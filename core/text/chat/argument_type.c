@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "json_read.h"
 #include "sdk/checked.h"
 #include "text/chat/parts.h"
+#include "json/read.h"
 
 /* References may form cycles, or multiply. */
 #define MOST_DEPTH 64

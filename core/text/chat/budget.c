@@ -25,7 +25,8 @@ tenon_status budget_enforce(struct budget *budget, const struct tokenizer *token
 
     const uint32_t token = ((const uint32_t *)budget->closing.data)[budget->closing_written];
     if (token >= budget->logit_count)
-        return tenon_fail(fault, TENON_ERR_PLUGIN, PARSER_REMEDY, "the model cannot write the end of its reasoning");
+        return tenon_fail(fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
+                          "the model cannot write the end of its reasoning");
     const size_t words = tenon_divide_up(budget->logit_count, 64);
     if (!budget->mask && !(budget->mask = tenon_allocate(words, sizeof *budget->mask)))
         return tenon_fail_memory(fault, "the end of the reasoning");

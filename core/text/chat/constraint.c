@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "json_report.h"
 #include "sdk/sized.h"
 #include "text/chat/lazy_index.h"
 #include "text/chat/parts.h"
 #include "text/grammar/gbnf.h"
 #include "text/grammar/schema.h"
+#include "json/report.h"
 
 #define ANSWER_RULE "tenon-answer"
 
@@ -39,13 +39,13 @@ static tenon_status read_response_format(const json_t *field, struct answer_form
         return check_members(field, "response_format", (const char *[]){"type", "schema", NULL}, fault);
     }
     if (!chat_string_is(type, "json_schema"))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY,
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                           "response_format.type must be \"text\", \"json_object\" or \"json_schema\"");
     const json_t *wrapper = json_object_get(field, "json_schema");
     format->schema = chat_field(wrapper, "schema");
     format->schema_path = "response_format.json_schema.schema";
     if (!format->schema)
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "%s is missing", format->schema_path);
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "%s is missing", format->schema_path);
     TENON_TRY(check_members(field, "response_format", (const char *[]){"type", "json_schema", NULL}, fault));
     return check_members(wrapper, "response_format.json_schema",
                          (const char *[]){"name", "description", "schema", "strict", NULL}, fault);
@@ -59,7 +59,7 @@ tenon_status answer_format_read(const json_t *request, struct answer_format *for
     if (response_format)
         TENON_TRY(read_response_format(response_format, format, fault));
     if (gbnf && !json_is_string(gbnf))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"grammar\" must be a string");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"grammar\" must be a string");
     if (json_string_length(gbnf) == 0)
         return TENON_OK;
     if (format->field)
@@ -172,7 +172,7 @@ static json_t *schema_of_arguments(const struct tool *tool, bool is_enforced)
 static tenon_status define_arguments(struct writer *writer, uint64_t index, const tenon_value_syntax *given)
 {
     if (index >= writer->tools->count)
-        return tenon_fail(writer->fault, TENON_ERR_PLUGIN, PARSER_REMEDY,
+        return tenon_fail(writer->fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                           "the parser asks for a tool that isn't there");
     const struct tool *tool = &writer->tools->list[index];
     const char *wrapper = tool->is_wrapped ? ".function" : "";
@@ -183,7 +183,7 @@ static tenon_status define_arguments(struct writer *writer, uint64_t index, cons
     snprintf(path, sizeof path, "tools[%zu]%s.parameters", tool->position, wrapper);
     const json_t *type = json_object_get(tool->parameters, "type");
     if (type && !chat_string_is(type, "object"))
-        return tenon_fail(writer->fault, TENON_ERR_INVALID, CHAT_REMEDY, "%s.type must be \"object\"", path);
+        return tenon_fail(writer->fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "%s.type must be \"object\"", path);
 
     struct value_syntax syntax;
     TENON_TRY(read_syntax(writer, given, &syntax));

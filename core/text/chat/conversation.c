@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-#include "json_read.h"
-#include "json_report.h"
 #include "model/source.h"
 #include "text/chat/messages.h"
 #include "text/chat/parts.h"
+#include "json/read.h"
+#include "json/report.h"
 
 #define MOST_ROLES 64
 #define SAMPLE_STEPS 1000000
@@ -216,7 +216,8 @@ static tenon_status read_continuation(struct conversation *conversation, const j
 {
     const json_t *wish = chat_field(request, "continue_final_message");
     if (wish && !json_is_boolean(wish))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"continue_final_message\" must be true or false");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
+                          "\"continue_final_message\" must be true or false");
     if (!json_is_true(wish))
         return TENON_OK;
     const size_t last = json_array_size(conversation->messages) - 1;
@@ -224,7 +225,7 @@ static tenon_status read_continuation(struct conversation *conversation, const j
     const json_t *content = json_object_get(message, "content");
     if (!message_has_role(message, "assistant") || !json_is_string(content) || chat_field(message, "tool_calls") ||
         json_is_true(chat_field(request, "add_generation_prompt")))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY,
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                           "\"continue_final_message\" needs a last message of the assistant's with no calls, and no "
                           "generation prompt");
     conversation->continues = true;
@@ -258,7 +259,7 @@ tenon_status conversation_read(const struct chat *chat, json_t *request, struct 
     TENON_TRY(prompt_check(request, fault));
     json_t *messages = json_object_get(request, "messages");
     if (json_array_size(messages) == 0)
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"messages\" is empty");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"messages\" is empty");
     TENON_TRY(chat_choose_template(chat, request, &conversation->chat_template, fault));
     conversation->adds_generation_prompt = !json_is_false(json_object_get(request, "add_generation_prompt"));
     conversation->request = report_copy_object(request);

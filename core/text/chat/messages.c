@@ -59,7 +59,7 @@ static tenon_status refuse_part(size_t index, size_t part_index, const json_t *p
         return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "send only parts of type \"text\"",
                           "messages[%zu].content[%zu] is of type \"%s\", which is not supported", index, part_index,
                           json_string_value(type));
-    return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY,
+    return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                       "messages[%zu].content[%zu] must be like {\"type\": \"text\", \"text\": \"...\"}", index,
                       part_index);
 }
@@ -71,7 +71,7 @@ static tenon_status join_content(json_t *message, size_t index, tenon_fault *fau
     if (content && !json_is_array(content)) {
         if (json_is_string(content) || is_result(message))
             return TENON_OK;
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY,
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                           "messages[%zu].content must be a string, an array of parts or null", index);
     }
     if (is_result(message) && content && !text_of_part(json_array_get(content, 0)))

@@ -6,9 +6,6 @@
 
 #include "text/chat/chat.h"
 
-#define CHAT_REMEDY "correct the request"
-#define PARSER_REMEDY "report this to the author of the architecture plugin"
-
 struct chat {
     tenon_source *source;
     const struct tokenizer *tokenizer;

@@ -84,7 +84,7 @@ static void emit_call(tenon_parsing *parsing, uint64_t tool, const char *argumen
     if (!is_open(pieces))
         return;
     if (tool >= pieces->tools.count || length == 0) {
-        pieces->status = tenon_fail(pieces->fault, TENON_ERR_PLUGIN, PARSER_REMEDY,
+        pieces->status = tenon_fail(pieces->fault, TENON_ERR_PLUGIN, TENON_REMEDY_ARCH_PLUGIN,
                                     "the parser reports a call with no tool or no arguments");
         return;
     }

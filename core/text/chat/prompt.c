@@ -31,8 +31,8 @@ static tenon_status read_ids(const json_t *list, uint32_t logit_count, tenon_byt
         const json_t *item = json_array_get(list, i);
         const json_int_t value = json_is_integer(item) ? json_integer_value(item) : -1;
         if (value < 0 || value >= logit_count)
-            return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "prompt[%zu] must be a token id from 0 to %u", i,
-                              logit_count - 1);
+            return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
+                              "prompt[%zu] must be a token id from 0 to %u", i, logit_count - 1);
         const int32_t id = (int32_t)value;
         if (!tenon_bytes_append(ids, &id, sizeof id))
             return tenon_fail_memory(fault, "a prompt");
@@ -78,7 +78,7 @@ static tenon_status make_from_raw(struct making *making, const json_t *raw)
     else if (json_is_array(raw))
         TENON_TRY(read_ids(raw, making->room->logit_count, ids, making->fault));
     else
-        return tenon_fail(making->fault, TENON_ERR_INVALID, CHAT_REMEDY,
+        return tenon_fail(making->fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                           "\"prompt\" must be a string or a list of token ids");
     TENON_TRY(expand_in_order(making, ids));
     making->whole_count = count_of(ids);
@@ -215,9 +215,10 @@ tenon_status chat_prompt_make(const struct chat *chat, json_t *request, const st
     const json_t *raw = chat_field(request, "prompt");
     const json_t *truncate = chat_field(request, "truncate");
     if (!raw == !chat_field(request, "messages"))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "a request needs either \"messages\" or \"prompt\"");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
+                          "a request needs either \"messages\" or \"prompt\"");
     if (truncate && !json_is_boolean(truncate))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"truncate\" must be true or false");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"truncate\" must be true or false");
 
     const size_t reply_room = tenon_max(tenon_min(room->max_tokens, room->context_length / 4), 1);
     struct making making = {

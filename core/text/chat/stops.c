@@ -16,7 +16,8 @@ static size_t advance(const struct stop *stop, size_t matched, char byte)
 static tenon_status add_stop(struct stops *stops, const json_t *string, tenon_fault *fault)
 {
     if (!json_is_string(string))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"stop\" must be a string or a list of strings");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
+                          "\"stop\" must be a string or a list of strings");
     const size_t length = json_string_length(string);
     if (length == 0)
         return TENON_OK;

@@ -29,7 +29,7 @@ static tenon_status read_choice(struct tools *tools, const json_t *choice, const
     else if (chat_string_is(choice, "required") || (*only = name_of(choice)))
         tools->calls = TENON_CALLS_REQUIRED;
     else
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY,
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                           "\"tool_choice\" must be \"none\", \"auto\", \"required\" or "
                           "{\"type\": \"function\", \"function\": {\"name\": NAME}}");
     return TENON_OK;
@@ -53,14 +53,15 @@ static tenon_status check_tool(const json_t *list, size_t position, json_t *seen
     else if (strict && !json_is_boolean(strict))
         complaint = "strict must be true or false";
     if (complaint)
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "tools[%zu]%s.%s", position, wrapper, complaint);
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "tools[%zu]%s.%s", position, wrapper,
+                          complaint);
     return json_object_set_new(seen, name, json_true()) == 0 ? TENON_OK : tenon_fail_memory(fault, "the tools");
 }
 
 static tenon_status check_tools(const json_t *list, tenon_fault *fault)
 {
     if (list && !json_is_array(list))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"tools\" must be an array");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"tools\" must be an array");
     if (json_array_size(list) > MOST_TOOLS)
         return tenon_fail(fault, TENON_ERR_LIMIT, "offer fewer", "there are %zu tools, but the limit is %d",
                           json_array_size(list), MOST_TOOLS);
@@ -102,7 +103,7 @@ static tenon_status add_tools(struct tools *tools, const json_t *list, const cha
             TENON_TRY(add_tool(tools, entry, position, fault));
     }
     if (only && tools->count == 0)
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY,
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                           "\"tool_choice\" names \"%s\", which is not in \"tools\"", only);
     return TENON_OK;
 }
@@ -115,11 +116,12 @@ tenon_status tools_read(struct tools *tools, const json_t *request, tenon_fault 
     TENON_TRY(check_tools(list, fault));
     TENON_TRY(read_choice(tools, chat_field(request, "tool_choice"), &only, fault));
     if (parallel && !json_is_boolean(parallel))
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY, "\"parallel_tool_calls\" must be true or false");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
+                          "\"parallel_tool_calls\" must be true or false");
     tools->single_call = only || json_is_false(parallel);
 
     if (json_array_size(list) == 0 && tools->calls == TENON_CALLS_REQUIRED)
-        return tenon_fail(fault, TENON_ERR_INVALID, CHAT_REMEDY,
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                           "\"tool_choice\" asks for a call, but there are no \"tools\"");
     if (json_array_size(list) == 0)
         tools->calls = TENON_CALLS_NONE;

@@ -48,7 +48,7 @@ static tenon_status add_text(const struct reading *reading, const char *text, si
     tenon_bytes ids = {0};
     tenon_status status = tokenizer_encode(reading->setup->tokenizer, &request, &ids, reading->fault);
     if (status == TENON_OK && ids.length == 0)
-        status = tenon_fail(reading->fault, TENON_ERR_INVALID, SAMPLING_REMEDY,
+        status = tenon_fail(reading->fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                             "\"logit_bias\" names a text that has no tokens");
     for (size_t i = 0; status == TENON_OK && i < ids.length / sizeof(int32_t); i++)
         status = add_id(reading, ((const int32_t *)ids.data)[i], amount);

@@ -15,7 +15,7 @@ static void add(struct breakers *breakers, const char *text, size_t length)
 
 static tenon_status refuse(tenon_fault *fault)
 {
-    return tenon_fail(fault, TENON_ERR_INVALID, SAMPLING_REMEDY,
+    return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST,
                       "\"dry_sequence_breakers\" must be a list of at most %d strings, each of 1 to %d bytes",
                       MOST_BREAKERS, MOST_BREAKER_BYTES);
 }

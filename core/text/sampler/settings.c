@@ -103,14 +103,14 @@ tenon_status sampling_read(const tenon_source *source, const json_t *request, st
     for (const struct setting *setting = settings; setting < settings + TENON_COUNT(settings); setting++) {
         const json_t *field = sampling_field(request, setting->name);
         if (field && !(json_is_number(field) && is_in_range(setting->range, json_number_value(field))))
-            return tenon_fail(fault, TENON_ERR_INVALID, SAMPLING_REMEDY, "\"%s\" must be %s", setting->name,
+            return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"%s\" must be %s", setting->name,
                               setting->range->words);
         store(sampling, setting, field ? json_number_value(field) : recommended(source, setting));
     }
 
     const json_t *seed = sampling_field(request, "seed");
     if (seed && !json_is_integer(seed))
-        return tenon_fail(fault, TENON_ERR_INVALID, SAMPLING_REMEDY, "\"seed\" must be a whole number");
+        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"seed\" must be a whole number");
     sampling->seed = seed && json_integer_value(seed) != -1 ? (uint64_t)json_integer_value(seed) : tenon_entropy();
     return TENON_OK;
 }

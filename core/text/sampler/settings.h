@@ -4,8 +4,6 @@
 
 #include "text/sampler/sampler.h"
 
-#define SAMPLING_REMEDY "correct the request"
-
 struct sampling {
     float temperature;
     uint32_t top_k; /* 0 and UINT32_MAX: off */

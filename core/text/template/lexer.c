@@ -7,7 +7,7 @@
 #include "text/template/number.h"
 #include "text/template/strings.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define BYTE_ORDER_MARK TENON_BYTE_ORDER_MARK
 
 struct lexer {
     struct render *render;

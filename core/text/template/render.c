@@ -13,7 +13,7 @@ static const char *remedy_for(const struct render *render, tenon_status code)
         return render->line ? "send a smaller request, or use another chat template" : "send a smaller request";
     case TENON_ERR_INVALID:
         return render->line ? "give the request the form that this chat template expects, or use another template"
-                            : "correct the request";
+                            : TENON_REMEDY_REQUEST;
     default:
         return "correct the chat template, or use another";
     }

@@ -1,9 +1,9 @@
 #include "text/template/request.h"
 
-#include "json_read.h"
 #include "text/template/dict.h"
 #include "text/template/list.h"
 #include "text/template/strings.h"
+#include "json/read.h"
 
 /* The parts of a request that are not passed on as they are, and those on the way to them. */
 enum place { ELSEWHERE, MESSAGES, MESSAGE, ROLE, ASSISTANT_WORDS, TOOL_CALLS, TOOL_CALL, FUNCTION, ARGUMENTS };

@@ -29,8 +29,8 @@ bool key_reader_element(struct key_reader *keys, const char *key, uint64_t index
         return false;
     if (datum->kind == kind || (datum->kind == TENON_DATUM_INTEGER && kind != TENON_DATUM_TEXT))
         return true;
-    keys->status = tenon_fail(keys->fault, TENON_ERR_DAMAGED, DAMAGED_VOCABULARY_REMEDY, "%s holds %s where %s belongs",
-                              key, kind_name(datum->kind), kind_name(kind));
+    keys->status = tenon_fail(keys->fault, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL, "%s holds %s where %s belongs", key,
+                              kind_name(datum->kind), kind_name(kind));
     return false;
 }
 

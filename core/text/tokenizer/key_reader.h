@@ -8,8 +8,6 @@
 
 #include "sdk/fault.h"
 
-#define DAMAGED_VOCABULARY_REMEDY "download or convert the model again"
-
 struct key_reader {
     tenon_source *source;
     tenon_fault *fault;

@@ -133,7 +133,7 @@ tenon_status pairs_read_merges(struct pairs *pairs, const struct vocabulary *voc
 
     /* A tokenizer.json without merges says that it has none; a GGUF file may have lost them. */
     if (count == 0 && keys->source->api->format(keys->source) == TENON_FORMAT_GGUF && has_compound_tokens(vocabulary))
-        return tenon_fail(keys->fault, TENON_ERR_DAMAGED, DAMAGED_VOCABULARY_REMEDY,
+        return tenon_fail(keys->fault, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                           TENON_KEY_MERGES " is missing, and a BPE vocabulary needs its merges");
     TENON_TRY(make_room(pairs, vocabulary, count, keys->fault));
 
@@ -205,7 +205,7 @@ static tenon_status list_scored_pairs(struct pairs *pairs, const struct vocabula
         if (list->failed)
             return tenon_fail_memory(keys->fault, "the vocabulary's merges");
         if (list->length / sizeof(struct pair) > MOST_ARRAY_ELEMENTS)
-            return tenon_fail(keys->fault, TENON_ERR_LIMIT, DAMAGED_VOCABULARY_REMEDY,
+            return tenon_fail(keys->fault, TENON_ERR_LIMIT, TENON_REMEDY_MODEL,
                               "the tokens can be joined in more than %" PRIu64 " ways", MOST_ARRAY_ELEMENTS);
     }
     if (too_long > 0)
@@ -218,7 +218,7 @@ tenon_status pairs_read_scores(struct pairs *pairs, const struct vocabulary *voc
 {
     const uint64_t score_count = key_reader_count(keys, TENON_KEY_SCORES);
     if (score_count > 0 && score_count < vocabulary->size)
-        return tenon_fail(keys->fault, TENON_ERR_DAMAGED, DAMAGED_VOCABULARY_REMEDY,
+        return tenon_fail(keys->fault, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                           TENON_KEY_SCORES " has %" PRIu64 " entries for %u tokens", score_count, vocabulary->size);
 
     tenon_bytes list = {0};

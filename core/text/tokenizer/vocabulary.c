@@ -180,10 +180,10 @@ static tenon_status check_counts(struct key_reader *keys, uint64_t size, uint64_
         return tenon_fail(keys->fault, TENON_ERR_DAMAGED, "use a file that includes its tokenizer",
                           "there is no vocabulary: " TENON_KEY_TOKENS " is missing or empty");
     if (size > MOST_TOKENS)
-        return tenon_fail(keys->fault, TENON_ERR_LIMIT, DAMAGED_VOCABULARY_REMEDY,
+        return tenon_fail(keys->fault, TENON_ERR_LIMIT, TENON_REMEDY_MODEL,
                           TENON_KEY_TOKENS " has %" PRIu64 " tokens, and the limit is %" PRIu64, size, MOST_TOKENS);
     if (type_count > 0 && type_count < size)
-        return tenon_fail(keys->fault, TENON_ERR_DAMAGED, DAMAGED_VOCABULARY_REMEDY,
+        return tenon_fail(keys->fault, TENON_ERR_DAMAGED, TENON_REMEDY_MODEL,
                           TENON_KEY_TOKEN_TYPES " has %" PRIu64 " entries for %" PRIu64 " tokens", type_count, size);
     if (type_count > size)
         tenon_notice(keys->source->core,

@@ -1,7 +1,7 @@
 /* Gemma 4 31B with its draft and its projector on a card of 32 GB, from headers at the published sizes. */
 #include "core/planner/headers.h"
 #include "core/planner/plans.h"
-#include "model/damage.h"
+#include "model/damage/damage.h"
 #include "support/paths.h"
 
 #define CARD (32 * GIB)

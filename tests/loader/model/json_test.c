@@ -4,10 +4,10 @@
 
 #include <criterion/criterion.h>
 
-#include "json_read.h"
-#include "model/json_file.h"
+#include "model/formats/json_file.h"
 #include "samples.h"
 #include "support/random.h"
+#include "json/read.h"
 
 static json_t *read_json(void)
 {

@@ -1,15 +1,9 @@
 /* Fine-tunes keep an architecture and change its markup, so the file has to tell which it is. */
+#include "sdk/arch/keys.h"
 #include "sdk/arch/markup/tags.h"
 #include "sdk/arch/text.h"
 
 static const tenon_reasoning_tags think = {.open = "<think>", .close = "</think>", .gap = "\n\n"};
-
-static bool key_mentions(const tenon_source *source, const char *key, const char *text)
-{
-    tenon_datum datum;
-    return source->api->get_key(source, key, 0, &datum) && datum.kind == TENON_DATUM_TEXT &&
-           tenon_slice_has((tenon_slice){datum.text, datum.text_len}, text);
-}
 
 static bool has_own_template(const tenon_source *source)
 {
@@ -21,7 +15,8 @@ static bool has_own_template(const tenon_source *source)
 static bool templates_mention(const tenon_source *source, const char *text)
 {
     const char *key = has_own_template(source) ? TENON_KEY_CHAT_TEMPLATE : TENON_KEY_DEFAULT_TEMPLATE;
-    return key_mentions(source, key, text) || key_mentions(source, TENON_KEY_CHAT_TEMPLATE ".tool_use", text);
+    return tenon_key_mentions(source, key, text) ||
+           tenon_key_mentions(source, TENON_KEY_CHAT_TEMPLATE ".tool_use", text);
 }
 
 static const tenon_call_tags *choose_calls(const tenon_source *source, const tenon_call_tags *usual)

@@ -6,12 +6,12 @@
 #include "sdk/arch/hugging_face.h"
 #include "sdk/arch/keys.h"
 #include "sdk/arch/rope.h"
+#include "sdk/c_strings.h"
 #include "sdk/checked.h"
 #include "sdk/shape.h"
 
 #define MOST_PATCH_SIDE 64
 #define MOST_BLOCK_SIDE 8
-#define METADATA_REMEDY "download or convert the projector again"
 
 /* What tenon_settle_patching() leaves for tenon_load_tower(). */
 #define BLOCK_SIDE_KEY "tenon.vision.block_side"
@@ -37,7 +37,7 @@ void tenon_require_projector_type(tenon_source *source, const char *type)
 
 void tenon_translate_vision_config(tenon_source *source)
 {
-    const char *remedy = "this variant needs its own architecture plugin";
+    const char *remedy = TENON_REMEDY_VARIANT;
     tenon_set_text(source, "general.architecture", "clip");
     tenon_refuse_other_than(source, "config.vision_config.hidden_act", "gelu_pytorch_tanh", remedy);
     tenon_refuse_other_than(source, "config.vision_config.hidden_activation", "gelu_pytorch_tanh", remedy);
@@ -48,7 +48,7 @@ void tenon_keep_vision_tensors(tenon_source *source)
 {
     const char *name = NULL;
     for (uint64_t i = 0; (name = source->api->tensor_name(source, i)); i++) {
-        if (strncmp(name, "v.", strlen("v.")) != 0 && strncmp(name, "mm.", strlen("mm.")) != 0)
+        if (!tenon_starts_with(name, "v.") && !tenon_starts_with(name, "mm."))
             source->api->remove_tensor(source, name);
     }
 }
@@ -57,7 +57,7 @@ tenon_patching tenon_settle_patching(tenon_source *source, uint32_t block_side, 
 {
     const uint32_t side = tenon_size_key(source, ".vision.patch_size", 16);
     if (side > MOST_PATCH_SIDE || block_side > MOST_BLOCK_SIDE)
-        tenon_refuse(source, TENON_ERR_LIMIT, METADATA_REMEDY,
+        tenon_refuse(source, TENON_ERR_LIMIT, TENON_REMEDY_PROJECTOR,
                      "a patch is %u pixels wide and a token %u patches, but the limits are %d and %d", side, block_side,
                      MOST_PATCH_SIDE, MOST_BLOCK_SIDE);
     else if (most_tokens > TENON_MOST_PATCHES / (block_side * block_side))
@@ -75,7 +75,7 @@ static tenon_rotation make_rotation(tenon_graph *g, uint32_t head_size, float ba
     float frequencies[TENON_MOST_ROTATED / 2];
     float axes[TENON_MOST_ROTATED / 2];
     if (quarter == 0 || head_size % 4 != 0 || head_size > TENON_MOST_ROTATED || base < 1) {
-        tenon_refuse(g->source, TENON_ERR_DAMAGED, METADATA_REMEDY,
+        tenon_refuse(g->source, TENON_ERR_DAMAGED, TENON_REMEDY_PROJECTOR,
                      "heads of %u with a rotary base of %g cannot turn along two axes", head_size, (double)base);
         return (tenon_rotation){0};
     }

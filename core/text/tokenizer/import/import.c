@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/json_file.h"
+#include "model/formats/json_file.h"
 #include "model/source.h"
 
 #define MOST_SEQUENCE_DEPTH 8

@@ -1,6 +1,7 @@
 /* What tokenizer.json does to a text before merging: the normalizer, the pre-tokenizer and the model's options. */
 #include <string.h>
 
+#include "sdk/c_strings.h"
 #include "text/tokenizer/import/import.h"
 #include "text/tokenizer/spelling.h"
 
@@ -102,7 +103,7 @@ static const char *foreign_construct(const char *pattern)
             return "a Split pattern with \\h or \\v";
         if (in_class && ((at[0] == '&' && at[1] == '&') || at[0] == '['))
             return "a Split pattern that combines character classes";
-        if (!in_class && (strncmp(at, "}+", 2) == 0 || strncmp(at, "(?m", 3) == 0))
+        if (!in_class && (tenon_starts_with(at, "}+") || tenon_starts_with(at, "(?m")))
             return "a Split pattern with {n,m}+ or (?m)";
         if (at[0] == '\\') {
             at += escape_length(at);

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "model/json_file.h"
+#include "model/formats/json_file.h"
+#include "model/formats/template_file.h"
 #include "model/source.h"
-#include "model/template_file.h"
-#include "sdk/os/file.h"
+#include "sdk/os/path.h"
 #include "text/tokenizer/import/import.h"
 
 #define MOST_NAMED_TEMPLATES 64

@@ -1,6 +1,5 @@
 /* A shared library that is no plugin, and that finds its own folder as libtenon does. */
 #include "sdk/os/library.h"
-#include "sdk/os/file.h"
 
 TENON_API bool fake_library_is_in(const char *folder_ending);
 
