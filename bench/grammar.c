@@ -5,7 +5,7 @@
 
 #include "model/source.h"
 #include "text/grammar/grammar.h"
-#include "text/grammar/schema.h"
+#include "text/grammar/schema/schema.h"
 #include "timing.h"
 
 #define ROUNDS 5

@@ -71,3 +71,15 @@ size_t tenon_utf8_unfinished_length(const char *text, size_t length)
     }
     return 0;
 }
+
+tenon_text_place tenon_utf8_locate(const char *text, size_t offset)
+{
+    tenon_text_place place = {.line = 1, .column = 1};
+    for (size_t i = 0; i < offset; i++) {
+        if (text[i] == '\n')
+            place = (tenon_text_place){.line = place.line + 1, .column = 1};
+        else if ((text[i] & 0xC0) != 0x80)
+            place.column++;
+    }
+    return place;
+}

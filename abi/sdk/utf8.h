@@ -21,4 +21,11 @@ size_t tenon_utf8_valid_length(const char *text, size_t length);
 /* How many bytes at the end of `text` begin a character that more bytes could complete. */
 size_t tenon_utf8_unfinished_length(const char *text, size_t length);
 
+/* From 1, in characters. */
+typedef struct tenon_text_place {
+    size_t line, column;
+} tenon_text_place;
+
+tenon_text_place tenon_utf8_locate(const char *text, size_t offset);
+
 #endif

@@ -32,17 +32,14 @@ static int peek(const struct reader *reader)
 /* Returns false. */
 static bool refuse(struct reader *reader, const char *what)
 {
+    const tenon_text_place place = tenon_utf8_locate(reader->text, reader->at);
     struct json_trouble *trouble = reader->trouble;
-    *trouble =
-        (struct json_trouble){.kind = peek(reader) == END ? JSON_CUT_SHORT : JSON_MALFORMED, .line = 1, .column = 1};
+    *trouble = (struct json_trouble){
+        .kind = peek(reader) == END ? JSON_CUT_SHORT : JSON_MALFORMED, .line = place.line, .column = place.column};
     if (peek(reader) >= 0x80 && tenon_utf8_length(reader->text + reader->at, reader->length - reader->at) == 0)
         snprintf(trouble->what, sizeof trouble->what, "the byte 0x%x is not UTF-8", (unsigned)peek(reader));
     else
         snprintf(trouble->what, sizeof trouble->what, "%s", what);
-    for (size_t i = 0; i < reader->at; i++) {
-        trouble->line += reader->text[i] == '\n';
-        trouble->column = reader->text[i] == '\n' ? 1 : trouble->column + ((reader->text[i] & 0xC0) != 0x80);
-    }
     return false;
 }
 

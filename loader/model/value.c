@@ -1,6 +1,7 @@
 #include "model/value.h"
 
 #include "sdk/checked.h"
+#include "sdk/datum.h"
 #include "sdk/types/blocks.h"
 
 uint64_t encoding_bytes(enum encoding encoding)
@@ -24,11 +25,6 @@ uint64_t encoding_bytes(enum encoding encoding)
     }
 }
 
-static tenon_datum integer_datum(int64_t integer)
-{
-    return (tenon_datum){.kind = TENON_DATUM_INTEGER, .integer = integer, .real = (double)integer};
-}
-
 static tenon_datum read_number(enum encoding encoding, const uint8_t *bytes)
 {
     tenon_datum datum = {.kind = TENON_DATUM_REAL};
@@ -36,21 +32,21 @@ static tenon_datum read_number(enum encoding encoding, const uint8_t *bytes)
     case ENCODING_BOOL:
         return (tenon_datum){.kind = TENON_DATUM_BOOL, .integer = bytes[0] != 0};
     case ENCODING_U8:
-        return integer_datum(bytes[0]);
+        return tenon_integer_datum(bytes[0]);
     case ENCODING_I8:
-        return integer_datum((int8_t)bytes[0]);
+        return tenon_integer_datum((int8_t)bytes[0]);
     case ENCODING_U16:
-        return integer_datum(tenon_u16_at(bytes));
+        return tenon_integer_datum(tenon_u16_at(bytes));
     case ENCODING_I16:
-        return integer_datum((int16_t)tenon_u16_at(bytes));
+        return tenon_integer_datum((int16_t)tenon_u16_at(bytes));
     case ENCODING_U32:
-        return integer_datum(tenon_u32_at(bytes));
+        return tenon_integer_datum(tenon_u32_at(bytes));
     case ENCODING_I32:
-        return integer_datum((int32_t)tenon_u32_at(bytes));
+        return tenon_integer_datum((int32_t)tenon_u32_at(bytes));
     case ENCODING_I64:
-        return integer_datum((int64_t)tenon_u64_at(bytes));
+        return tenon_integer_datum((int64_t)tenon_u64_at(bytes));
     case ENCODING_U64:
-        datum = integer_datum((int64_t)tenon_min(tenon_u64_at(bytes), INT64_MAX));
+        datum = tenon_integer_datum((int64_t)tenon_min(tenon_u64_at(bytes), INT64_MAX));
         datum.real = (double)tenon_u64_at(bytes);
         return datum;
     case ENCODING_F32:
@@ -71,9 +67,7 @@ bool value_element(const struct value *value, uint64_t index, tenon_datum *datum
     } else if (value->encoding == ENCODING_STRING) {
         /* The length comes from the offsets that were checked, in case the file has changed since. */
         const uint32_t start = value->string_starts[index] + STRING_PREFIX_BYTES;
-        *datum = (tenon_datum){.kind = TENON_DATUM_TEXT,
-                               .text = (const char *)value->elements + start,
-                               .text_len = value->string_starts[index + 1] - start};
+        *datum = tenon_text_datum((const char *)value->elements + start, value->string_starts[index + 1] - start);
     } else {
         const uint8_t *numbers = value->elements;
         *datum = read_number(value->encoding, numbers + index * encoding_bytes(value->encoding));
@@ -85,7 +79,7 @@ bool value_element(const struct value *value, uint64_t index, tenon_datum *datum
 static tenon_datum copy_number(const tenon_datum *number)
 {
     if (number->kind == TENON_DATUM_INTEGER)
-        return integer_datum(number->integer);
+        return tenon_integer_datum(number->integer);
     if (number->kind == TENON_DATUM_BOOL)
         return (tenon_datum){.kind = TENON_DATUM_BOOL, .integer = number->integer != 0};
     return (tenon_datum){.kind = TENON_DATUM_REAL, .real = number->real};
@@ -109,7 +103,7 @@ struct value *value_copy(tenon_arena *arena, const tenon_datum *elements, uint64
             copies[index] = copy_number(element);
             continue;
         }
-        copies[index] = (tenon_datum){.kind = TENON_DATUM_TEXT, .text = text, .text_len = element->text_len};
+        copies[index] = tenon_text_datum(text, element->text_len);
         if (element->text_len > 0)
             memcpy(text, element->text, element->text_len);
         text += element->text_len;

@@ -7,7 +7,7 @@
 #include "sdk/utf8.h"
 #include "support/random.h"
 #include "text/grammar/grammar.h"
-#include "text/grammar/schema.h"
+#include "text/grammar/schema/schema.h"
 
 #define MOST_IDS 4096
 #define WALKED_TOKENS 24

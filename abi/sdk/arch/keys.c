@@ -205,7 +205,7 @@ void tenon_set_counts(tenon_source *source, const char *key, const uint32_t *cou
     if (!elements)
         return;
     for (uint64_t i = 0; i < length; i++)
-        elements[i] = (tenon_datum){.kind = TENON_DATUM_INTEGER, .integer = counts[i], .real = counts[i]};
+        elements[i] = tenon_integer_datum(counts[i]);
     tenon_set_key(source, key, elements, length);
 }
 
@@ -230,7 +230,7 @@ void tenon_set_texts(tenon_source *source, const char *key, const char *const *t
     if (!elements)
         return;
     for (uint64_t i = 0; i < length; i++)
-        elements[i] = (tenon_datum){.kind = TENON_DATUM_TEXT, .text = texts[i], .text_len = strlen(texts[i])};
+        elements[i] = tenon_text_datum(texts[i], strlen(texts[i]));
     tenon_set_key(source, key, elements, length);
 }
 

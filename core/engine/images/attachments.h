@@ -4,7 +4,7 @@
 
 #include <tenon/image.h>
 
-#include "text/chat/prompt.h"
+#include "text/prompt/prompt.h"
 
 struct attachments {
     tenon_image **images;

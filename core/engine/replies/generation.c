@@ -76,8 +76,7 @@ static tenon_status spell(const struct generation *generation, int32_t token, te
     if ((uint32_t)token >= tokenizer_size(generation->tokenizer))
         return TENON_OK;
     tenon_bytes bytes = {0};
-    const uint32_t flags = TENON_TEXT_CONTROL | TENON_TEXT_CONTINUATION;
-    tenon_status status = tokenizer_decode(generation->tokenizer, &token, 1, flags, &bytes, fault);
+    tenon_status status = tokenizer_decode(generation->tokenizer, &token, 1, SPELLED_IN_FULL, &bytes, fault);
     if (status == TENON_OK && !tenon_bytes_append_utf8(text, tenon_bytes_string(&bytes), bytes.length))
         status = tenon_fail_memory(fault, "a token's text");
     tenon_bytes_free(&bytes);

@@ -5,7 +5,7 @@
 #include "engine/images/attachments.h"
 #include "engine/replies/events.h"
 #include "engine/replies/request.h"
-#include "text/chat/answer.h"
+#include "text/answer/answer.h"
 #include "text/sampler/sampler.h"
 
 struct generation {

@@ -2,8 +2,8 @@
 #include "engine/replies/request.h"
 #include "engine/results.h"
 #include "engine/vocab.h"
-#include "text/chat/conversation.h"
-#include "text/chat/prompt.h"
+#include "text/prompt/conversation.h"
+#include "text/prompt/prompt.h"
 #include "json/report.h"
 
 static tenon_status render(const struct chat *chat, json_t *request, struct prompt *rendered, tenon_fault *fault)

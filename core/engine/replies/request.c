@@ -6,6 +6,7 @@
 #include "sdk/c_strings.h"
 #include "sdk/utf8.h"
 #include "text/chat/chat.h"
+#include "text/fields.h"
 #include "text/sampler/sampler.h"
 #include "json/read.h"
 
@@ -28,13 +29,6 @@ tenon_status request_parse(const char *text, uint64_t length, json_t **request, 
     json_decref(*request);
     *request = NULL;
     return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "the request is not a JSON object");
-}
-
-/* NULL if the field is absent or null. */
-static json_t *field_of(const json_t *request, const char *name)
-{
-    json_t *field = json_object_get(request, name);
-    return json_is_null(field) ? NULL : field;
 }
 
 tenon_status request_add_message(json_t *request, const char *message, uint64_t length, tenon_fault *fault)
@@ -65,17 +59,6 @@ static tenon_status check_names(json_t *request, tenon_fault *fault)
     return TENON_OK;
 }
 
-static tenon_status read_flag(const json_t *request, const char *name, bool *flag, tenon_fault *fault)
-{
-    const json_t *field = field_of(request, name);
-    if (!field)
-        return TENON_OK;
-    if (!json_is_boolean(field))
-        return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"%s\" must be true or false", name);
-    *flag = json_is_true(field);
-    return TENON_OK;
-}
-
 static tenon_status read_count(const json_t *request, const char *name, uint32_t *count, tenon_fault *fault)
 {
     const json_t *field = field_of(request, name);
@@ -91,8 +74,8 @@ static tenon_status read_count(const json_t *request, const char *name, uint32_t
 
 static tenon_status read_logprobs(const json_t *request, struct reply_settings *settings, tenon_fault *fault)
 {
-    TENON_TRY(read_flag(request, "logprobs", &settings->scores_reply, fault));
-    TENON_TRY(read_flag(request, "prompt_logprobs", &settings->scores_prompt, fault));
+    TENON_TRY(field_read_flag(request, "logprobs", &settings->scores_reply, fault));
+    TENON_TRY(field_read_flag(request, "prompt_logprobs", &settings->scores_prompt, fault));
     TENON_TRY(read_count(request, "top_logprobs", &settings->top_logprobs, fault));
     if (settings->top_logprobs > MOST_TOP_LOGPROBS)
         return tenon_fail(fault, TENON_ERR_LIMIT, "ask for fewer", "\"top_logprobs\" is %u, but the limit is %d",
@@ -112,8 +95,8 @@ tenon_status request_read_settings(json_t *request, struct reply_settings *setti
     TENON_TRY(read_count(request, "max_completion_tokens", &settings->max_tokens, fault));
     TENON_TRY(read_count(request, "context_length", &settings->context_length, fault));
     TENON_TRY(read_count(request, "reasoning_budget", &settings->reasoning_budget, fault));
-    TENON_TRY(read_flag(request, "ignore_eos", &settings->ignores_stops, fault));
-    TENON_TRY(read_flag(request, "cache_prompt", &settings->reuses_prefix, fault));
+    TENON_TRY(field_read_flag(request, "ignore_eos", &settings->ignores_stops, fault));
+    TENON_TRY(field_read_flag(request, "cache_prompt", &settings->reuses_prefix, fault));
     TENON_TRY(read_logprobs(request, settings, fault));
 
     /* Logits are not kept, so a prompt that is to be scored is computed whole. */

@@ -1,15 +1,16 @@
 #include "files/write/dialect.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "engine/embed/embed.h"
 #include "model/names.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
+#include "sdk/datum.h"
 #include "sdk/os/path.h"
 #include "sdk/text/conventions.h"
 #include "sdk/text/keys.h"
+#include "text/tokenizer/spelling.h"
 
 #define CACHE_FOLDER_PREFIX "/models--"
 
@@ -25,7 +26,7 @@ static void name_model(tenon_source *source, tenon_arena *arena)
     const char *cached = strstr(path, CACHE_FOLDER_PREFIX);
     const char *owner_end = cached ? strstr(cached + strlen(CACHE_FOLDER_PREFIX), "--") : NULL;
     const char *name = owner_end ? owner_end + strlen("--") : strrchr(path, '/') + 1;
-    const tenon_datum datum = {.kind = TENON_DATUM_TEXT, .text = name, .text_len = strcspn(name, "/")};
+    const tenon_datum datum = tenon_text_datum(name, strcspn(name, "/"));
     tenon_set_key(source, "general.name", &datum, 1);
 }
 
@@ -39,12 +40,6 @@ static void state_pooling(tenon_source *source)
     tenon_copy_key(source, "config.is_causal", ".attention.causal");
 }
 
-static bool spells_byte(const tenon_datum *token)
-{
-    return token->text_len == strlen("<0x00>") && memcmp(token->text, "<0x", 3) == 0 && token->text[5] == '>' &&
-           isxdigit((unsigned char)token->text[3]) && isxdigit((unsigned char)token->text[4]);
-}
-
 static tenon_status type_byte_tokens(tenon_source *source, tenon_arena *arena, tenon_fault *fault)
 {
     const uint64_t count = tenon_key_count(source, TENON_KEY_TOKEN_TYPES);
@@ -55,7 +50,7 @@ static tenon_status type_byte_tokens(tenon_source *source, tenon_arena *arena, t
     for (uint64_t id = 0; id < count; id++) {
         tenon_get_key(source, TENON_KEY_TOKEN_TYPES, id, &types[id]);
         if (types[id].integer == TENON_TOKEN_NORMAL && tenon_get_key(source, TENON_KEY_TOKENS, id, &token) &&
-            spells_byte(&token))
+            spelled_byte(token.text, token.text_len) != NO_BYTE)
             types[id].integer = TENON_TOKEN_BYTE;
     }
     tenon_set_key(source, TENON_KEY_TOKEN_TYPES, types, count);

@@ -28,7 +28,7 @@ static tenon_status spell(const struct tokenizer *tokenizer, int32_t id, tenon_b
 {
     if (id == NO_TOKEN)
         return TENON_OK;
-    return tokenizer_decode(tokenizer, &id, 1, TENON_TEXT_CONTROL | TENON_TEXT_CONTINUATION, text, fault);
+    return tokenizer_decode(tokenizer, &id, 1, SPELLED_IN_FULL, text, fault);
 }
 
 static tenon_status open_parser(struct chat *chat, tenon_fault *fault)
@@ -93,8 +93,8 @@ static tenon_status find_template(const struct chat *chat, const json_t *request
 {
     const tenon_source *source = chat->source;
     const bool has_tools = json_array_size(json_object_get(request, "tools")) > 0;
-    if ((has_tools && read_template(source, "tokenizer.chat_template.tool_use", chat_template)) ||
-        read_template(source, "tokenizer.chat_template", chat_template))
+    if ((has_tools && read_template(source, TENON_KEY_CHAT_TEMPLATE ".tool_use", chat_template)) ||
+        read_template(source, TENON_KEY_CHAT_TEMPLATE, chat_template))
         return TENON_OK;
     if (!read_template(source, TENON_KEY_DEFAULT_TEMPLATE, chat_template))
         return tenon_fail(fault, TENON_ERR_UNSUPPORTED, "give a raw prompt (--raw), or use an instruction-tuned model",

@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_TEXT_CHAT_LAZY_INDEX_H
 #define TENON_CORE_TEXT_CHAT_LAZY_INDEX_H
 
-#include "text/grammar/token_index.h"
+#include "text/grammar/tokens/token_index.h"
 
 struct lazy_index;
 

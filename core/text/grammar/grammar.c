@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "sdk/os/memory.h"
-#include "text/grammar/matcher.h"
-#include "text/grammar/parse.h"
+#include "text/grammar/gbnf/parse.h"
+#include "text/grammar/tokens/matcher.h"
 
 #define KEPT_MASKS 32
 #define TERMS_BETWEEN_COLLECTIONS (1 << 17)

@@ -6,7 +6,7 @@
 #ifndef TENON_CORE_TEXT_GRAMMAR_GRAMMAR_H
 #define TENON_CORE_TEXT_GRAMMAR_GRAMMAR_H
 
-#include "text/grammar/token_index.h"
+#include "text/grammar/tokens/token_index.h"
 
 /* A grammar and how far one reply has come in it. For one thread at a time. */
 struct grammar;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "text/fields.h"
 #include "text/sampler/blocks.h"
 #include "text/sampler/settings.h"
 
@@ -89,7 +90,7 @@ static tenon_status read_pair(const struct reading *reading, const json_t *pair)
 tenon_status biases_read(tenon_bytes *biases, const struct sampler_setup *setup, tenon_fault *fault)
 {
     const struct reading reading = {setup, biases, fault};
-    json_t *field = sampling_field(setup->request, "logit_bias");
+    json_t *field = field_of(setup->request, "logit_bias");
     if (json_is_object(field))
         return read_object(&reading, field);
     if (field && !json_is_array(field))

@@ -5,6 +5,7 @@
 #include <tenon/vocab.h>
 
 #include "sdk/checked.h"
+#include "text/fields.h"
 #include "text/sampler/settings.h"
 
 static void add(struct breakers *breakers, const char *text, size_t length)
@@ -23,7 +24,7 @@ static tenon_status refuse(tenon_fault *fault)
 tenon_status breakers_read(struct breakers *breakers, const struct sampler_setup *setup, tenon_fault *fault)
 {
     breakers->tokenizer = setup->tokenizer;
-    const json_t *field = sampling_field(setup->request, "dry_sequence_breakers");
+    const json_t *field = field_of(setup->request, "dry_sequence_breakers");
     if (!field) {
         for (const char *usual = "\n:\"*"; *usual; usual++)
             add(breakers, usual, 1);
@@ -51,9 +52,8 @@ static tenon_status append_and_search(const struct breakers *breakers, int32_t t
                                       tenon_fault *fault)
 {
     const size_t token_start = text->length;
-    const uint32_t flags = TENON_TEXT_CONTROL | TENON_TEXT_CONTINUATION;
     if ((uint32_t)token < tokenizer_size(breakers->tokenizer))
-        TENON_TRY(tokenizer_decode(breakers->tokenizer, &token, 1, flags, text, fault));
+        TENON_TRY(tokenizer_decode(breakers->tokenizer, &token, 1, SPELLED_IN_FULL, text, fault));
     *found = false;
     for (size_t i = 0; i < breakers->count && !*found; i++) {
         const size_t length = breakers->list[i].length;

@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
+
+#include "sdk/types/half.h"
 
 /* Items are ranked by their keys, the lowest first, and equals by their indexes. */
 struct ranking {
@@ -14,24 +15,17 @@ struct ranking {
     uint32_t count;    /* of members */
 };
 
-static inline uint32_t bits_of(float number)
-{
-    uint32_t bits = 0;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
-
 /* A key that puts the highest number first. Adding 0 makes the two zeros equal. */
 static inline uint32_t falling_key(float number)
 {
-    const uint32_t bits = bits_of(number + 0.0F);
+    const uint32_t bits = tenon_bits_from_float(number + 0.0F);
     return bits >> 31 ? bits : bits ^ INT32_MAX;
 }
 
 /* A key that puts the number nearest to 0 first. */
 static inline uint32_t magnitude_key(float number)
 {
-    return bits_of(number) << 1;
+    return tenon_bits_from_float(number) << 1;
 }
 
 /* The index at which the weights, summed from the first rank on, reach `needed`; the last if they never do. With NULL

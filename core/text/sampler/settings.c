@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "sdk/os/entropy.h"
+#include "text/fields.h"
 
 const char *const sampler_fields[] = {
     "temperature",
@@ -65,12 +66,6 @@ static const struct setting settings[] = {
     {FIELD(dry_penalty_last_n), &count_or_all, -1, NULL},
 };
 
-json_t *sampling_field(const json_t *request, const char *name)
-{
-    json_t *field = json_object_get(request, name);
-    return json_is_null(field) ? NULL : field;
-}
-
 static bool is_in_range(const struct range *range, double number)
 {
     return number >= range->least && number <= range->most && (!range->is_whole || number == floor(number));
@@ -101,14 +96,14 @@ tenon_status sampling_read(const tenon_source *source, const json_t *request, st
                            tenon_fault *fault)
 {
     for (const struct setting *setting = settings; setting < settings + TENON_COUNT(settings); setting++) {
-        const json_t *field = sampling_field(request, setting->name);
+        const json_t *field = field_of(request, setting->name);
         if (field && !(json_is_number(field) && is_in_range(setting->range, json_number_value(field))))
             return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"%s\" must be %s", setting->name,
                               setting->range->words);
         store(sampling, setting, field ? json_number_value(field) : recommended(source, setting));
     }
 
-    const json_t *seed = sampling_field(request, "seed");
+    const json_t *seed = field_of(request, "seed");
     if (seed && !json_is_integer(seed))
         return tenon_fail(fault, TENON_ERR_INVALID, TENON_REMEDY_REQUEST, "\"seed\" must be a whole number");
     sampling->seed = seed && json_integer_value(seed) != -1 ? (uint64_t)json_integer_value(seed) : tenon_entropy();

@@ -28,7 +28,4 @@ struct sampling {
 tenon_status sampling_read(const tenon_source *source, const json_t *request, struct sampling *sampling,
                            tenon_fault *fault);
 
-/* NULL if the field is absent or null. */
-json_t *sampling_field(const json_t *request, const char *name);
-
 #endif

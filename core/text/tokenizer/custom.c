@@ -26,7 +26,7 @@ static tenon_status call_encode(const struct tokenizer *tokenizer, const char *t
         tokenizer->custom.encode(tokenizer->custom_state, text, length, room, capacity, count, &reported);
     if (status == TENON_OK || (status == TENON_ERR_TOO_SMALL && *count > capacity))
         return TENON_OK;
-    reported.cause[sizeof reported.cause - 1] = reported.remedy[sizeof reported.remedy - 1] = '\0';
+    tenon_fault_terminate(&reported);
     return tenon_fail(fault, status, reported.remedy[0] ? reported.remedy : PLUGIN_REMEDY,
                       "the plugin's tokenizer failed: %s", reported.cause[0] ? reported.cause : "it gave no reason");
 }

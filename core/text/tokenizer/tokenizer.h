@@ -46,8 +46,16 @@ struct encode_request {
 tenon_status tokenizer_encode(const struct tokenizer *tokenizer, const struct encode_request *request, tenon_bytes *ids,
                               tenon_fault *fault);
 
+static inline size_t id_count(const tenon_bytes *ids)
+{
+    return ids->length / sizeof(int32_t);
+}
+
 /* Appends the bytes of `ids`. `flags` are TENON_TEXT_CONTROL and TENON_TEXT_CONTINUATION. */
 tenon_status tokenizer_decode(const struct tokenizer *tokenizer, const int32_t *ids, size_t count, uint32_t flags,
                               tenon_bytes *text, tenon_fault *fault);
+
+/* The flags that leave nothing of a token out. */
+#define SPELLED_IN_FULL (TENON_TEXT_CONTROL | TENON_TEXT_CONTINUATION)
 
 #endif

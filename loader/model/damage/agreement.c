@@ -221,6 +221,8 @@ tenon_status agreement_check_tokens(const tenon_source *source, tenon_fault *fau
                           "the vocabulary has %" PRIu64 " tokens, and the limit is %" PRIu64, tokens, MOST_TOKENS);
     if (tokens == 0 || rows == 0 || (tokens <= rows && rows - tokens <= rows / PADDING_SHARE))
         return TENON_OK;
+    if (is_folder(store) && tokens < rows) /* it would have been padded, had config.json stated the size */
+        return TENON_OK;
     if (is_folder(store) && are_all_special(store, rows)) {
         tenon_notice(source->core, "the tokenizer has %" PRIu64 " added tokens for which the model has no embedding",
                      tokens - rows);

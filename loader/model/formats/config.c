@@ -5,6 +5,7 @@
 
 #include "model/formats/json_file.h"
 #include "model/limits.h"
+#include "sdk/datum.h"
 #include "sdk/os/memory.h"
 #include "sdk/usual_names.h"
 
@@ -31,8 +32,7 @@ static const struct {
 static tenon_datum datum_of(const json_t *value)
 {
     if (json_is_string(value))
-        return (tenon_datum){
-            .kind = TENON_DATUM_TEXT, .text = json_string_value(value), .text_len = json_string_length(value)};
+        return tenon_text_datum(json_string_value(value), json_string_length(value));
     if (json_is_boolean(value))
         return (tenon_datum){.kind = TENON_DATUM_BOOL, .integer = json_is_true(value)};
     if (!json_is_number(value))

@@ -8,6 +8,7 @@
 #include "model/formats/safetensors.h"
 #include "model/formats/shards.h"
 #include "sdk/c_strings.h"
+#include "sdk/datum.h"
 #include "sdk/os/path.h"
 
 #define SINGLE_FILE "model.safetensors"
@@ -135,7 +136,7 @@ static tenon_status read_unindexed(struct store *store, const char *const *names
 
 static tenon_status read_adapter(struct store *store, const char *const *names, tenon_fault *fault)
 {
-    const tenon_datum type = {.kind = TENON_DATUM_TEXT, .text = "lora", .text_len = strlen("lora")};
+    const tenon_datum type = tenon_text_datum("lora", strlen("lora"));
     TENON_TRY(store_put_elements(store, "adapter.type", &type, 1, false, fault));
     if (!tenon_is_listed(names, ADAPTER_FILE))
         return read_unindexed(store, names, fault);

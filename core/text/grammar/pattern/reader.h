@@ -2,7 +2,7 @@
 #ifndef TENON_CORE_TEXT_GRAMMAR_PATTERN_READER_H
 #define TENON_CORE_TEXT_GRAMMAR_PATTERN_READER_H
 
-#include "text/grammar/scanner.h"
+#include "text/grammar/gbnf/scanner.h"
 
 /* Until they are resolved, assertions are symbols that no text has. A lookahead is a TERM_BOTH of its pattern and one
  * of the last two. */

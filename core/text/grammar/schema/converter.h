@@ -6,8 +6,8 @@
 #define TENON_CORE_TEXT_GRAMMAR_SCHEMA_CONVERTER_H
 
 #include "sdk/arena.h"
-#include "text/grammar/build.h"
-#include "text/grammar/schema.h"
+#include "text/grammar/schema/schema.h"
+#include "text/grammar/terms/build.h"
 
 enum value_type {
     TYPE_NULL = 1 << 0,

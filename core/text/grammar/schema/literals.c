@@ -1,9 +1,9 @@
 /* Writing the values that a const or an enum lists. */
 #include <stdlib.h>
 
-#include "text/grammar/automaton.h"
 #include "text/grammar/schema/numerals.h"
 #include "text/grammar/schema/syntax.h"
+#include "text/grammar/terms/automaton.h"
 
 static term_id write_items(struct converter *converter, const json_t *array)
 {

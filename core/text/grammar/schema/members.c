@@ -1,6 +1,6 @@
 /* Which schemas the members of an object must match. */
-#include "text/grammar/derive.h"
 #include "text/grammar/schema/syntax.h"
+#include "text/grammar/terms/derive.h"
 
 const struct clause *keyword_clauses(struct converter *converter, const struct branch *branch, const char *keyword)
 {

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "text/grammar/build.h"
+#include "text/grammar/terms/build.h"
 
 /* A long double holds every int64_t and every double. */
 struct bound {

@@ -1,9 +1,9 @@
 /* Making a rule of each branch. They wait in a list, so recursion in a schema takes no stack. */
 #include <string.h>
 
-#include "text/grammar/print.h"
-#include "text/grammar/rules.h"
+#include "text/grammar/gbnf/print.h"
 #include "text/grammar/schema/syntax.h"
+#include "text/grammar/terms/rules.h"
 
 struct task {
     struct branch branch;

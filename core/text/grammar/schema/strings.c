@@ -1,7 +1,7 @@
 /* The keywords of strings. */
-#include "text/grammar/derive.h"
 #include "text/grammar/pattern/pattern.h"
 #include "text/grammar/schema/syntax.h"
+#include "text/grammar/terms/derive.h"
 
 term_id find_pattern(struct converter *converter, const struct node *node, const char *keyword, struct key pattern)
 {

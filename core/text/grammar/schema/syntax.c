@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "text/grammar/automaton.h"
-#include "text/grammar/index_parts.h"
+#include "text/grammar/terms/automaton.h"
+#include "text/grammar/tokens/index_parts.h"
 
 #define MOST_INDENT 64
 #define WHITESPACE " \t\r\n"

@@ -4,6 +4,7 @@
 
 #include "model/formats/json_file.h"
 #include "model/source.h"
+#include "text/fields.h"
 
 #define MOST_SEQUENCE_DEPTH 8
 
@@ -28,29 +29,7 @@ const char *member_string(const json_t *object, const char *name)
 
 bool member_is(const json_t *object, const char *name, const char *value)
 {
-    return json_string_length(json_object_get(object, name)) == strlen(value) &&
-           strcmp(member_string(object, name), value) == 0;
-}
-
-tenon_datum text_datum(const char *text, size_t length)
-{
-    return (tenon_datum){.kind = TENON_DATUM_TEXT, .text = text, .text_len = length};
-}
-
-tenon_datum integer_datum(int64_t integer)
-{
-    return (tenon_datum){.kind = TENON_DATUM_INTEGER, .integer = integer, .real = (double)integer};
-}
-
-void import_set_text(const struct import *import, const char *key, const char *text)
-{
-    const tenon_datum datum = text_datum(text, strlen(text));
-    import->source->api->set_key(import->source, key, &datum, 1);
-}
-
-void import_set_flag(const struct import *import, const char *key, bool flag)
-{
-    import->source->api->set_key(import->source, key, &(tenon_datum){.kind = TENON_DATUM_BOOL, .integer = flag}, 1);
+    return is_json_text(json_object_get(object, name), value);
 }
 
 tenon_status import_set_list(const struct import *import, const char *key, tenon_bytes *list)

@@ -36,12 +36,6 @@ tenon_status import_damaged(const struct import *import, const char *what);
 const char *member_string(const json_t *object, const char *name);
 bool member_is(const json_t *object, const char *name, const char *value);
 
-tenon_datum text_datum(const char *text, size_t length);
-tenon_datum integer_datum(int64_t integer);
-
-void import_set_text(const struct import *import, const char *key, const char *text);
-void import_set_flag(const struct import *import, const char *key, bool flag);
-
 /* Sets a key to a list of tenon_datum, and frees the list. */
 tenon_status import_set_list(const struct import *import, const char *key, tenon_bytes *list);
 

@@ -1,13 +1,14 @@
 /* The merges, which tokenizer.json gives as "LEFT RIGHT" or as ["LEFT", "RIGHT"]. */
 #include <string.h>
 
+#include "sdk/datum.h"
 #include "text/tokenizer/import/import.h"
 
 static tenon_status read_merge(const struct import *import, const json_t *merge, tenon_arena *joined,
                                tenon_datum *datum)
 {
     if (json_is_string(merge)) {
-        *datum = text_datum(json_string_value(merge), json_string_length(merge));
+        *datum = tenon_text_datum(json_string_value(merge), json_string_length(merge));
         return TENON_OK;
     }
     const json_t *left = json_array_get(merge, 0);
@@ -23,7 +24,7 @@ static tenon_status read_merge(const struct import *import, const json_t *merge,
     memcpy(text, json_string_value(left), cut);
     text[cut] = ' ';
     memcpy(text + cut + 1, json_string_value(right), length - cut - 1);
-    *datum = text_datum(text, length);
+    *datum = tenon_text_datum(text, length);
     return TENON_OK;
 }
 

@@ -1,7 +1,9 @@
 /* What tokenizer.json does to a text before merging: the normalizer, the pre-tokenizer and the model's options. */
 #include <string.h>
 
+#include "sdk/arch/keys.h"
 #include "sdk/c_strings.h"
+#include "sdk/datum.h"
 #include "text/tokenizer/import/import.h"
 #include "text/tokenizer/spelling.h"
 
@@ -43,7 +45,7 @@ static tenon_status add_pattern(struct pipeline *pipeline, const char *pattern, 
 {
     if (pipeline->pattern_count == MOST_PASSES)
         return import_refuse(pipeline->import, "too many pre-tokenizers", NULL);
-    pipeline->patterns[pipeline->pattern_count++] = text_datum(pattern, length);
+    pipeline->patterns[pipeline->pattern_count++] = tenon_text_datum(pattern, length);
     return TENON_OK;
 }
 
@@ -128,7 +130,7 @@ static tenon_status visit_split(struct pipeline *pipeline, const json_t *step)
         return TENON_OK; /* no space is left to split at */
 
     /* Keeping only the matches is the same as isolating them where they cover any text, as the known rules' do. */
-    const tenon_datum text = text_datum(json_string_value(regex), json_string_length(regex));
+    const tenon_datum text = tenon_text_datum(json_string_value(regex), json_string_length(regex));
     const bool keeps_all = member_is(step, "behavior", "Removed") && inverted && find_rule(&text, 1, false);
     if (!member_is(step, "behavior", "Isolated") && !keeps_all)
         return import_refuse(pipeline->import, "a Split with the behavior", member_string(step, "behavior"));
@@ -248,20 +250,20 @@ static tenon_status read_pipeline(struct pipeline *pipeline)
 static void set_keys(const struct import *import, const struct pipeline *pipeline)
 {
     const bool whole_words = json_is_true(json_object_get(import->model, "ignore_merges"));
-    import_set_text(import, TENON_KEY_TOKENIZER_MODEL, tenon_text_algorithm_name(import->algorithm));
-    import_set_text(import, TENON_KEY_SPACE_PREFIX, space_prefix_names[pipeline->space_prefix]);
-    import_set_flag(import, TENON_KEY_ADD_SPACE_PREFIX, pipeline->space_prefix != PREFIX_NEVER);
-    import_set_flag(import, TENON_KEY_WHOLE_WORDS, whole_words);
-    import_set_flag(import, TENON_KEY_NFC, pipeline->nfc);
+    tenon_set_text(import->source, TENON_KEY_TOKENIZER_MODEL, tenon_text_algorithm_name(import->algorithm));
+    tenon_set_text(import->source, TENON_KEY_SPACE_PREFIX, space_prefix_names[pipeline->space_prefix]);
+    tenon_set_flag(import->source, TENON_KEY_ADD_SPACE_PREFIX, pipeline->space_prefix != PREFIX_NEVER);
+    tenon_set_flag(import->source, TENON_KEY_WHOLE_WORDS, whole_words);
+    tenon_set_flag(import->source, TENON_KEY_NFC, pipeline->nfc);
 
     enum unknown_text unknown = UNKNOWN_DROPPED;
     if (json_is_string(json_object_get(import->model, "unk_token")))
         unknown = json_is_true(json_object_get(import->model, "fuse_unk")) ? UNKNOWN_FUSED : UNKNOWN_EACH;
-    import_set_text(import, TENON_KEY_UNKNOWN_TEXT, unknown_text_names[unknown]);
+    tenon_set_text(import->source, TENON_KEY_UNKNOWN_TEXT, unknown_text_names[unknown]);
 
     const tenon_split_rule *rule = find_rule(pipeline->patterns, pipeline->pattern_count, whole_words);
     if (rule && pipeline->is_byte_level)
-        import_set_text(import, TENON_KEY_PRE, rule->names[0]);
+        tenon_set_text(import->source, TENON_KEY_PRE, rule->names[0]);
     else if (pipeline->pattern_count > 0)
         import->source->api->set_key(import->source, TENON_KEY_PATTERNS, pipeline->patterns, pipeline->pattern_count);
 }

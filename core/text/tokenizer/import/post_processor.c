@@ -1,5 +1,6 @@
 /* Whether BOS and EOS are added. As in transformers, the post-processor alone decides: tokenizer_config.json's
  * add_bos_token counts only where there is no tokenizer.json. */
+#include "sdk/arch/keys.h"
 #include "text/tokenizer/import/import.h"
 
 static tenon_status visit_template(struct import *import, const json_t *step)
@@ -37,7 +38,7 @@ tenon_status import_post_processor(struct import *import)
 {
     const json_t *part = json_object_get(import->tokenizer, "post_processor");
     TENON_TRY(import_walk(import, part, "processors", visit_post_processor, import));
-    import_set_flag(import, TENON_KEY_ADD_BOS, import->added_bos != NULL);
-    import_set_flag(import, TENON_KEY_ADD_EOS, import->added_eos != NULL);
+    tenon_set_flag(import->source, TENON_KEY_ADD_BOS, import->added_bos != NULL);
+    tenon_set_flag(import->source, TENON_KEY_ADD_EOS, import->added_eos != NULL);
     return TENON_OK;
 }

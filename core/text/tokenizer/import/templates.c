@@ -5,6 +5,7 @@
 #include "model/formats/json_file.h"
 #include "model/formats/template_file.h"
 #include "model/source.h"
+#include "sdk/datum.h"
 #include "sdk/os/path.h"
 #include "text/tokenizer/import/import.h"
 
@@ -13,7 +14,7 @@
 
 static void set_template(const struct import *import, const char *key, const char *text, size_t length)
 {
-    const tenon_datum datum = text_datum(text, length);
+    const tenon_datum datum = tenon_text_datum(text, length);
     import->source->api->set_key(import->source, key, &datum, 1);
 }
 

@@ -1,29 +1,16 @@
-/* The tokens and their roles: model.vocab, the added tokens, and the ids that the configuration files name. */
+/* The tokens: model.vocab, the added tokens, and padding. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "model/limits.h"
+#include "sdk/arch/keys.h"
+#include "sdk/datum.h"
 #include "text/tokenizer/import/import.h"
+#include "text/tokenizer/import/token_table.h"
 #include "text/tokenizer/spelling.h"
 
 #define PADDING_BYTES 24
-
-struct token_table {
-    const struct import *import;
-    tenon_bytes tokens; /* of struct token, by id; `text` is NULL where no token is yet */
-    tenon_arena padding;
-};
-
-static size_t table_size(const struct token_table *table)
-{
-    return table->tokens.length / sizeof(struct token);
-}
-
-static struct token *token_at(const struct token_table *table, size_t id)
-{
-    return (struct token *)table->tokens.data + id;
-}
 
 static tenon_status make_room_for(struct token_table *table, int64_t id)
 {
@@ -41,11 +28,6 @@ static tenon_status make_room_for(struct token_table *table, int64_t id)
         return tenon_fail_memory(fault, "the vocabulary");
     memset(added, 0, bytes);
     return TENON_OK;
-}
-
-static bool is_spelled(const struct token *token, const char *text, size_t length)
-{
-    return token->text && token->length == length && memcmp(token->text, text, length) == 0;
 }
 
 static tenon_status place(struct token_table *table, int64_t id, const char *text, size_t length, uint8_t type)
@@ -151,24 +133,10 @@ static tenon_status read_configured_tokens(struct token_table *table)
     return TENON_OK;
 }
 
-/* A number from config.json, where a model with several parts keeps its own under "text_config"; else -1. */
-static int64_t configured_number(const tenon_source *source, const char *name)
-{
-    static const char *const prefixes[] = {"config.text_config.", "config."};
-    for (size_t i = 0; i < TENON_COUNT(prefixes); i++) {
-        char key[64];
-        snprintf(key, sizeof key, "%s%s", prefixes[i], name);
-        tenon_datum datum;
-        if (source->api->get_key(source, key, 0, &datum) && datum.kind == TENON_DATUM_INTEGER)
-            return datum.integer;
-    }
-    return -1;
-}
-
 /* The model has a row for every id below vocab_size, whether or not the tokenizer uses it. */
 static tenon_status pad(struct token_table *table)
 {
-    const int64_t size = configured_number(table->import->source, "vocab_size");
+    const int64_t size = configured_number(table->import->source, "config.vocab_size");
     if (size > 0)
         TENON_TRY(make_room_for(table, size - 1));
     for (size_t id = 0; id < table_size(table); id++) {
@@ -183,88 +151,11 @@ static tenon_status pad(struct token_table *table)
     return TENON_OK;
 }
 
-/* The entry such as "bos_token", or NULL. As in transformers, the old special_tokens_map.json prevails only over a
- * tokenizer_config.json that is as old. */
-static const json_t *named_token(const struct import *import, const char *name)
-{
-    const json_t *configured = json_object_get(import->config, name);
-    const json_t *mapped = json_object_get(import->special_map, name);
-    if (mapped && (!configured || !json_object_get(import->config, "added_tokens_decoder")))
-        return mapped;
-    return configured;
-}
-
-/* The id of a token that is named by a string or by an object with "content". Being named makes it control. */
-static int64_t claim_token(struct token_table *table, const json_t *entry, const char *name)
-{
-    const json_t *content = json_is_object(entry) ? json_object_get(entry, "content") : entry;
-    if (json_string_length(content) == 0)
-        return NO_TOKEN;
-    for (size_t id = table_size(table); id-- > 0;) {
-        struct token *token = token_at(table, id);
-        if (is_spelled(token, json_string_value(content), json_string_length(content))) {
-            token->type = TENON_TOKEN_CONTROL;
-            return (int64_t)id;
-        }
-    }
-    tenon_notice(table->import->source->core, "the %s \"%.80s\" is not in the vocabulary, and is not used", name,
-                 json_string_value(content));
-    return NO_TOKEN;
-}
-
-static void set_id(const struct token_table *table, const char *key, int64_t id)
-{
-    const tenon_datum datum = integer_datum(id);
-    tenon_source *source = table->import->source;
-    if ((uint64_t)id < table_size(table))
-        source->api->set_key(source, key, &datum, 1);
-}
-
-/* BOS or EOS: the one that the post-processor adds, else the one that is named, else config.json's. */
-static tenon_status read_end_token(struct token_table *table, const char *name, const char *id_name,
-                                   const json_t *added, const char *key)
-{
-    const json_t *entry = named_token(table->import, name);
-    int64_t id = entry ? claim_token(table, entry, name) : configured_number(table->import->source, id_name);
-    if (added) {
-        id = json_integer_value(added);
-        if ((uint64_t)id >= table_size(table))
-            return import_damaged(table->import, "the post-processor adds an id that is not in the vocabulary");
-    }
-    set_id(table, key, id);
-    return TENON_OK;
-}
-
-static tenon_status read_roles(struct token_table *table)
-{
-    const struct import *import = table->import;
-    const int64_t eos = claim_token(table, import->added_eos ? named_token(import, "eos_token") : NULL, "eos_token");
-    TENON_TRY(read_end_token(table, "bos_token", "bos_token_id", import->added_bos, TENON_KEY_BOS_ID));
-    TENON_TRY(read_end_token(table, "eos_token", "eos_token_id", import->added_eos, TENON_KEY_EOS_ID));
-    set_id(table, TENON_KEY_EOT_ID, eos); /* it still stops, even if the post-processor adds another */
-
-    const int64_t unknown = claim_token(table, json_object_get(import->model, "unk_token"), "unk_token");
-    set_id(table, TENON_KEY_UNKNOWN_ID, unknown);
-    if (unknown != NO_TOKEN)
-        token_at(table, (size_t)unknown)->type = TENON_TOKEN_UNKNOWN;
-
-    static const char *const stop_keys[] = {"config.eos_token_id", "config.text_config.eos_token_id",
-                                            "generation.eos_token_id"};
-    tenon_bytes stops = {0};
-    for (size_t key = 0; key < TENON_COUNT(stop_keys); key++) {
-        tenon_datum id;
-        for (uint64_t i = 0; import->source->api->get_key(import->source, stop_keys[key], i, &id); i++)
-            if (id.kind == TENON_DATUM_INTEGER && (uint64_t)id.integer < table_size(table))
-                tenon_bytes_append(&stops, &id, sizeof id);
-    }
-    return import_set_list(import, TENON_KEY_EOS_IDS, &stops);
-}
-
 static tenon_status set_ids_with_role(const struct token_table *table, const char *key, enum token_role role)
 {
     tenon_bytes list = {0};
     for (size_t id = 0; id < table_size(table); id++) {
-        const tenon_datum datum = integer_datum((int64_t)id);
+        const tenon_datum datum = tenon_integer_datum((int64_t)id);
         if (token_at(table, id)->roles & role)
             tenon_bytes_append(&list, &datum, sizeof datum);
     }
@@ -276,12 +167,12 @@ static tenon_status set_keys(const struct token_table *table)
     tenon_bytes list = {0};
     tenon_datum *data = tenon_bytes_extend(&list, table_size(table) * sizeof *data);
     for (size_t id = 0; data && id < table_size(table); id++)
-        data[id] = text_datum(token_at(table, id)->text, token_at(table, id)->length);
+        data[id] = tenon_text_datum(token_at(table, id)->text, token_at(table, id)->length);
     TENON_TRY(import_set_list(table->import, TENON_KEY_TOKENS, &list));
 
     data = tenon_bytes_extend(&list, table_size(table) * sizeof *data);
     for (size_t id = 0; data && id < table_size(table); id++)
-        data[id] = integer_datum(token_at(table, id)->type);
+        data[id] = tenon_integer_datum(token_at(table, id)->type);
     TENON_TRY(import_set_list(table->import, TENON_KEY_TOKEN_TYPES, &list));
 
     TENON_TRY(set_ids_with_role(table, TENON_KEY_LSTRIP_IDS, TOKEN_STRIPS_LEFT));
@@ -297,7 +188,7 @@ static tenon_status fill_table(struct token_table *table)
     if (table_size(table) == 0)
         return import_damaged(table->import, "it has no tokens");
     TENON_TRY(pad(table));
-    TENON_TRY(read_roles(table));
+    TENON_TRY(import_roles(table));
     return set_keys(table);
 }
 

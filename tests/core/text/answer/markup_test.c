@@ -5,8 +5,8 @@
 #include "core/text/answer/rig.h"
 #include "sdk/checked.h"
 #include "support/random.h"
+#include "text/answer/pieces.h"
 #include "text/chat/parts.h"
-#include "text/chat/pieces.h"
 
 struct sample {
     const char *reply;

@@ -7,7 +7,7 @@
 
 #include "host/host.h"
 #include "support/paths.h"
-#include "text/chat/answer.h"
+#include "text/answer/answer.h"
 
 #define TOOLS                                                                                                          \
     "`tools`: [{`type`: `function`, `function`: {`name`: `clock`, `description`: `Tells the time.`}},"                 \

@@ -9,7 +9,7 @@
 
 #include "core/text/tokenizer/sources.h"
 #include "support/paths.h"
-#include "text/grammar/gbnf.h"
+#include "text/grammar/gbnf/gbnf.h"
 #include "text/grammar/grammar.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* What test_schemas.py cannot see: tokens in a syntax, the text that is appended, and running out of memory. */
-#include "text/grammar/schema.h"
+#include "text/grammar/schema/schema.h"
 
 #include "core/text/grammar/rig.h"
 #include "support/allocations.h"

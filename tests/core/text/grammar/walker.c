@@ -9,7 +9,7 @@
 #include "model/source.h"
 #include "support/random.h"
 #include "text/grammar/grammar.h"
-#include "text/grammar/schema.h"
+#include "text/grammar/schema/schema.h"
 
 #define MOST_WALK_TOKENS 600
 

@@ -10,7 +10,7 @@
 #include "core/text/tokenizer/sources.h"
 #include "engine/vocab.h"
 #include "support/paths.h"
-#include "text/chat/prompt.h"
+#include "text/prompt/prompt.h"
 
 #define SAYS(role, content) "{`role`: `" role "`, `content`: `" content "`}"
 #define CALL(id, name, arguments)                                                                                      \
