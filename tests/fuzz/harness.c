@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sdk/c_strings.h"
 #include "sdk/os/mapping.h"
 #include "sdk/os/path.h"
 #include "sdk/utf8.h"

@@ -28,9 +28,17 @@ def load(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
+def matching(pattern: str) -> list[Path]:
+    """Fails where files have moved, since the fuzzer would only be weaker without them."""
+    paths = list(ROOT.glob(pattern))
+    if not paths:
+        raise FileNotFoundError(f"no file matches {pattern}")
+    return paths
+
+
 def c_strings(*patterns: str) -> Iterator[bytes]:
     """The string literals of some C files, with neighbours joined as the compiler joins them."""
-    for path in sorted(path for pattern in patterns for path in ROOT.glob(pattern)):
+    for path in sorted(path for pattern in patterns for path in matching(pattern)):
         code = re.sub(r"^#include.*|'(?:\\.|[^'\\])'", "", path.read_text(), flags=re.MULTILINE)
         for joined in re.finditer(rf"(?:{C_STRING}\s*)+", code):
             text = "".join(re.findall(C_STRING, joined.group())).encode()
@@ -149,15 +157,15 @@ def schema() -> Iterator[bytes]:
 
 
 TARGETS: dict[str, tuple[Callable[[], Iterator[bytes]], list[str]]] = {
-    "gguf": (gguf, ["archs/*/*.c", "abi/sdk/arch/*.c", "abi/sdk/text/*", "loader/model/*.c"]),
-    "safetensors": (safetensors, ["archs/*/names.c", "abi/sdk/arch/*.c", "loader/model/*.c"]),
+    "gguf": (gguf, ["archs/*/*.c", "abi/sdk/arch/*.c", "abi/sdk/text/*", "loader/model/**/*.c"]),
+    "safetensors": (safetensors, ["archs/*/names.c", "abi/sdk/arch/*.c", "loader/model/**/*.c"]),
     "adapter": (adapter, ["core/lora/*.c", "abi/sdk/arch/hugging_face.c"]),
     "importance": (importance, ["core/files/quantize/importance.c"]),
     "manifest": (manifest, ["loader/plugin/manifest.c"]),
     "sequence": (sequence, ["core/engine/saved/*.h"]),
     "tokenizer": (tokenizer, ["core/text/tokenizer/import/*.c"]),
-    "template": (template, ["core/text/template/*.c"]),
-    "grammar": (grammar, ["core/text/grammar/*.c"]),
+    "template": (template, ["core/text/template/**/*.c"]),
+    "grammar": (grammar, ["core/text/grammar/**/*.c"]),
     "schema": (schema, ["core/text/grammar/schema/*.c"]),
 }
 

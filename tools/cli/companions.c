@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/placement.h"
+#include "cli/options/placement.h"
 #include "cli/terminal.h"
 
 static bool is_word(const char *text, const char *word)

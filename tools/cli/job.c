@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/pictures.h"
-#include "cli/placement.h"
+#include "cli/commands/run/pictures.h"
+#include "cli/options/placement.h"
 #include "cli/terminal.h"
 
 /* Room for BOS, EOS and a leading space, in a text that has a token for each byte. */

@@ -4,7 +4,7 @@
 
 #include <tenon/tenon.h>
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 #include "cli/progress.h"
 #include "common/text.h"
 #include "hub/hub.h"

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/command_table.h"
-#include "cli/stored.h"
-#include "cli/suggestion.h"
+#include "cli/commands/table.h"
+#include "cli/options/stored.h"
+#include "cli/options/suggestion.h"
 #include "cli/terminal.h"
 
 #define EXIT_USAGE 2

@@ -7,18 +7,12 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
+#include "common/clock.h"
 
 #define REDRAW_SECONDS 0.15
 #define LABEL_COLUMNS 28
 #define WIDEST_BAR 30
 #define NARROWEST_BAR 5
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 static int terminal_columns(void)
 {
@@ -61,7 +55,7 @@ static void draw(const char *label, double fraction, const char *figures, struct
 
 void progress_show(struct progress *progress, const char *label, enum progress_unit unit, uint64_t done, uint64_t total)
 {
-    const double now = seconds_now();
+    const double now = clock_seconds();
     if (done >= total) {
         progress_end(progress);
     } else if (progress->started == 0 || done < progress->done_at_start) {

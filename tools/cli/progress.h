@@ -14,9 +14,6 @@ struct progress {
     bool visible;
 };
 
-/* Seconds on a clock that only runs forward. */
-double seconds_now(void);
-
 /* The bar goes away when `done` reaches `total`. */
 void progress_show(struct progress *progress, const char *label, enum progress_unit unit, uint64_t done,
                    uint64_t total);

@@ -46,9 +46,21 @@ struct text text_in(const json_t *string)
     return json_is_string(string) ? (struct text){json_string_value(string), json_string_length(string)} : text_of("");
 }
 
+const char *string_field(const json_t *object, const char *key)
+{
+    const char *value = json_string_value(json_object_get(object, key));
+    return value ? value : "";
+}
+
 json_int_t integer_field(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
+}
+
+uint64_t size_field(const json_t *object, const char *key)
+{
+    const double value = json_number_value(json_object_get(object, key));
+    return value > 0 && value < 0x1p64 ? (uint64_t)value : 0;
 }
 
 bool field_is(const json_t *object, const char *key, const char *string)

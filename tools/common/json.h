@@ -17,8 +17,14 @@ void add_item(json_t *array, json_t *value);
 /* Empty for anything but a string. */
 struct text text_in(const json_t *string);
 
+/* "" if there is none. */
+const char *string_field(const json_t *object, const char *key);
+
 /* 0 if there is none. */
 json_int_t integer_field(const json_t *object, const char *key);
+
+/* A count of bytes or values, which beyond 63 bits is a real. 0 if there is none. */
+uint64_t size_field(const json_t *object, const char *key);
 
 bool field_is(const json_t *object, const char *key, const char *string);
 bool field_is_true(const json_t *object, const char *key);

@@ -4,10 +4,23 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 struct text text_of(const char *string)
 {
     return (struct text){string, strlen(string)};
+}
+
+void texts_add(struct texts *texts, const char *text, struct pool *pool)
+{
+    /* The list has room up to the next power of two. */
+    if ((texts->count & (texts->count - 1)) == 0) {
+        const char **longer = pool_allocate(pool, MAX(2 * texts->count, 1), sizeof *longer);
+        for (size_t i = 0; i < texts->count; i++)
+            longer[i] = texts->list[i];
+        texts->list = longer;
+    }
+    texts->list[texts->count++] = text;
 }
 
 const char *after_prefix(const char *string, const char *prefix)
@@ -41,12 +54,6 @@ size_t character_length(const char *bytes, size_t available)
     }
     const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
     return code >= least_of_length[length] && code <= 0x10FFFF && !surrogate ? length : 0;
-}
-
-const char *string_field(const json_t *object, const char *key)
-{
-    const char *value = json_string_value(json_object_get(object, key));
-    return value ? value : "";
 }
 
 const char *setting(const char *name)

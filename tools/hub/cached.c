@@ -6,6 +6,7 @@
 
 #include "common/folders.h"
 #include "hub/cache.h"
+#include "hub/file_names.h"
 
 static const char *find_quietly(const char *name, struct hub_offers *offers, struct pool *pool)
 {

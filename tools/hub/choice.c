@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "common/text.h"
+#include "hub/file_names.h"
 
-#define SHARD_SUFFIX_LENGTH (sizeof "-00001-of-00002.gguf" - 1)
 #define MOST_SHARDS 4096
 #define OFFER_QUANTS 3
 #define MOST_CHOICES_SHOWN 60
@@ -30,58 +30,6 @@ const char *const companion_files[] = {
 static const char *const usual_quants[] = {DEFAULT_QUANT, "Q4_K_S", "Q4_0", "Q8_0", "Q6_K", "Q5_K_M", "MXFP4"};
 
 enum match { NO_MATCH, WITHIN_NAME, SAME_LABEL, SAME_NAME };
-
-/* The N of STEM-0000K-of-0000N.gguf, with K in `*number`; 0 if the file is not a shard. */
-static long shard_count(const char *path, long *number)
-{
-    const size_t length = strlen(path);
-    if (length < SHARD_SUFFIX_LENGTH)
-        return 0;
-    const char *suffix = path + length - SHARD_SUFFIX_LENGTH;
-    if (suffix[0] != '-' || strspn(suffix + 1, "0123456789") != 5 || !after_prefix(suffix + 6, "-of-") ||
-        strspn(suffix + 10, "0123456789") != 5)
-        return 0;
-    *number = strtol(suffix + 1, NULL, 10);
-    return strtol(suffix + 10, NULL, 10);
-}
-
-const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-bool is_projector(const char *name)
-{
-    return strcasestr(name, "mmproj") != NULL;
-}
-
-static bool is_draft(const char *name)
-{
-    return after_prefix(name, "mtp-") != NULL;
-}
-
-bool is_model_gguf(const char *path)
-{
-    const char *name = file_name(path);
-    long number = 1;
-    shard_count(path, &number);
-    return has_suffix(name, ".gguf") && number == 1 && !is_projector(name) && !after_prefix(name, "imatrix") &&
-           !has_suffix(name, "imatrix.gguf") && !is_draft(name);
-}
-
-struct text label_of(const char *path)
-{
-    long number = 0;
-    const char *name = file_name(path);
-    const size_t end = strlen(name) - (shard_count(name, &number) ? SHARD_SUFFIX_LENGTH : strlen(".gguf"));
-    size_t start = end;
-    while (start > 0 && name[start - 1] != '-' && name[start - 1] != '.')
-        start--;
-    if (start >= 3 && after_prefix(name + start - 3, "UD-") && (start == 3 || strchr("-.", name[start - 4])))
-        start -= 3;
-    return (struct text){name + start, end - start};
-}
 
 static enum match match_quant(const char *path, const char *quant)
 {
@@ -136,8 +84,7 @@ static const char *choose_offer(struct pull *pull, json_t *files, bool (*is_one)
     const char *path;
     json_t *file;
     json_object_foreach (files, path, file) {
-        long number = 0;
-        if (!has_suffix(path, ".gguf") || !is_one(file_name(path)) || shard_count(path, &number) > 0)
+        if (!has_suffix(path, ".gguf") || !is_one(file_name(path)) || shard_count(path) > 0)
             continue;
         size_t rank = 0;
         while (rank < OFFER_QUANTS && match_quant(path, quants[rank]) == NO_MATCH)
@@ -162,14 +109,11 @@ static bool choose_gguf(struct pull *pull, json_t *files, const char *path, stru
     choice->exact = match_quant(path, pull->quant ? pull->quant : DEFAULT_QUANT) >= SAME_LABEL;
     add_path(choice, path);
 
-    long number = 0;
-    const long count = shard_count(path, &number);
+    const long count = shard_count(path);
     if (count > MOST_SHARDS)
         return fail(pull->failure, "Choose another file.", "%s has over %d shards", path, MOST_SHARDS);
-    for (number = 2; number <= count; number++) {
-        const int stem = (int)(strlen(path) - SHARD_SUFFIX_LENGTH);
-        add_path(choice, pool_format(pull->pool, "%.*s-%05ld-of-%05ld.gguf", stem, path, number, count));
-    }
+    for (long number = 2; number <= count; number++)
+        add_path(choice, shard_path(path, number, pull->pool));
     choice->offers.projector = choose_offer(pull, files, is_projector, projector_quants, choice);
     choice->offers.draft = choose_offer(pull, files, is_draft, draft_quants, choice);
     return true;

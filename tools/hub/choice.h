@@ -23,15 +23,6 @@ struct choice {
 /* The small files of a safetensors folder, ending with NULL. */
 extern const char *const companion_files[];
 
-const char *file_name(const char *path);
-bool is_projector(const char *name);
-
-/* Projectors, importance matrices, drafts and later shards are GGUF files too. */
-bool is_model_gguf(const char *path);
-
-/* The last word of a GGUF file's name, which by custom is the quantisation: Q4_K_M, UD-Q4_K_XL. */
-struct text label_of(const char *path);
-
 /* Chooses among the keys of `files`. The choice may name shards that are not among them. */
 bool choose_files(struct pull *pull, json_t *files, struct choice *choice);
 

@@ -9,6 +9,8 @@
 
 #include <openssl/evp.h>
 
+#include "common/checksum.h"
+
 #define CHUNK_BYTES (1 << 16)
 
 static bool hash_contents(struct pull *pull, const struct remote_file *file, int descriptor, EVP_MD_CTX *hash)
@@ -46,13 +48,10 @@ const char *digest_of_file(struct pull *pull, const struct remote_file *file, co
     unsigned char bytes[EVP_MAX_MD_SIZE];
     unsigned length = 0;
     char *digest = NULL;
-    if (hash_contents(pull, file, descriptor, hash) && EVP_DigestFinal_ex(hash, bytes, &length)) {
-        digest = pool_allocate(pull->pool, 2 * length + 1, 1);
-        for (size_t i = 0; i < length; i++)
-            snprintf(digest + 2 * i, 3, "%02x", bytes[i]);
-    } else {
+    if (hash_contents(pull, file, descriptor, hash) && EVP_DigestFinal_ex(hash, bytes, &length))
+        digest = hexadecimal_of(bytes, length, pull->pool);
+    else
         fail_system(pull->failure, "read", local);
-    }
     EVP_MD_CTX_free(hash);
     close(descriptor);
     return digest;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/checksum.h"
+#include "common/json.h"
 #include "common/text.h"
 #include "hub/choice.h"
 #include "hub/http.h"

@@ -6,12 +6,6 @@
 
 #define LONGEST_PART 96
 #define LONGEST_PATH 1024
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-
-bool is_hexadecimal(const char *text, size_t digits)
-{
-    return text && strspn(text, "0123456789abcdef") == digits && text[digits] == '\0';
-}
 
 bool is_contained_path(const char *path)
 {

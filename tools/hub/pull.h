@@ -7,8 +7,7 @@
 #include "hub/hub.h"
 
 #define COMMIT_DIGITS 40
-#define SHA1_DIGITS 40
-#define SHA256_DIGITS 64
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
 struct pull {
     struct pool *pool;
@@ -47,9 +46,6 @@ const char *pull_cache_root(struct pool *pool);
 long pull_patience(void);
 
 void pull_notice(struct pull *pull, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* Whether `text`, which may be NULL, is exactly `digits` lower-case hexadecimal digits. */
-bool is_hexadecimal(const char *text, size_t digits);
 
 /* Whether `path`, which may be NULL, stays below the folder that it is joined to. */
 bool is_contained_path(const char *path);

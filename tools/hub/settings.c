@@ -11,7 +11,6 @@
 #define DEFAULT_PATIENCE 30
 #define MOST_PATIENCE 3600
 #define LONGEST_TOKEN 4096
-#define BLANKS " \t\r\n"
 
 static const char *either_setting(const char *name, const char *older_name)
 {

@@ -1,7 +1,7 @@
 /* The page for browsers, whose files the build has turned into lists of bytes. */
 #include <string.h>
 
-#include "server/routes.h"
+#include "server/http/routes.h"
 
 static const unsigned char html[] = {
 #include "page/page.html.inc"

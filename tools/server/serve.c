@@ -9,12 +9,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/placement.h"
+#include "cli/commands/commands.h"
+#include "cli/options/placement.h"
 #include "cli/terminal.h"
+#include "common/clock.h"
 #include "hub/choice.h"
-#include "server/clock.h"
-#include "server/http.h"
+#include "hub/file_names.h"
+#include "server/http/http.h"
 
 #define USUAL_PORT 8080
 #define USUAL_TIMEOUT 60
@@ -52,15 +53,13 @@ static bool add_given(struct job *job, struct server *server, const char *name)
 static bool read_keys(struct job *job, struct server *server)
 {
     const struct texts given = job->options.api_keys;
-    const char **keys = pool_allocate(&job->pool, given.count + 1, sizeof *keys);
-    server->api_keys = (struct texts){keys, given.count};
     for (size_t i = 0; i < given.count; i++) {
-        keys[i] = given.list[i];
-        if (!*keys[i])
+        if (!*given.list[i])
             return fail_usage(&job->failure, "--api-key is empty");
+        texts_add(&server->api_keys, given.list[i], &job->pool);
     }
     if (setting("TENON_API_KEY"))
-        keys[server->api_keys.count++] = setting("TENON_API_KEY");
+        texts_add(&server->api_keys, setting("TENON_API_KEY"), &job->pool);
     return true;
 }
 

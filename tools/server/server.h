@@ -4,9 +4,9 @@
 
 #include <stdatomic.h>
 
-#include "cli/options.h"
-#include "server/deadlines.h"
-#include "server/residents.h"
+#include "cli/options/options.h"
+#include "server/http/deadlines.h"
+#include "server/models/residents.h"
 
 struct counters {
     atomic_ullong requests;

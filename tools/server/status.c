@@ -1,6 +1,6 @@
 /* How the server is: for load balancers, Prometheus and the page. */
-#include "server/calls.h"
-#include "server/routes.h"
+#include "server/http/routes.h"
+#include "server/models/calls.h"
 
 void report_health(struct exchange *exchange)
 {

@@ -1,47 +1,18 @@
 #include "store/catalog.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-#include <openssl/sha.h>
-
+#include "common/checksum.h"
 #include "common/folders.h"
 #include "common/json.h"
 #include "hub/choice.h"
+#include "hub/file_names.h"
 #include "store/manifests.h"
 
 #define DEEPEST_MODEL 3
-#define FIRST_SHARD "-00001-of-"
-#define SHARD_END "00000.gguf"
-
-const char *sha256_of(struct text text, struct pool *pool)
-{
-    unsigned char bytes[SHA256_DIGEST_LENGTH];
-    SHA256((const unsigned char *)text.data, text.length, bytes);
-    char *digits = pool_allocate(pool, 2 * sizeof bytes + 1, 1);
-    for (size_t i = 0; i < sizeof bytes; i++)
-        snprintf(digits + 2 * i, 3, "%02x", bytes[i]);
-    return digits;
-}
-
-/* Where "-00001-of-0000N.gguf" starts, or NULL. */
-static const char *shard_suffix(const char *path)
-{
-    const size_t length = strlen(FIRST_SHARD SHARD_END);
-    const char *suffix = strlen(path) > length ? path + strlen(path) - length : "";
-    return after_prefix(suffix, FIRST_SHARD) && has_suffix(suffix, ".gguf") ? suffix : NULL;
-}
-
-const char *name_of_file(const char *relative, struct pool *pool)
-{
-    const char *end = shard_suffix(relative);
-    if (!end)
-        end = relative + strlen(relative) - (has_suffix(relative, ".gguf") ? strlen(".gguf") : 0);
-    return pool_format(pool, "%.*s", (int)(end - relative), relative);
-}
 
 static uint64_t size_of_model(const char *path, const struct stat *status, struct pool *pool)
 {
@@ -54,15 +25,11 @@ static uint64_t size_of_model(const char *path, const struct stat *status, struc
             size += has_suffix(file, ".safetensors") ? (uint64_t)json_integer_value(bytes) : 0;
         return size;
     }
-    const char *suffix = shard_suffix(path);
-    struct stat shard = *status;
-    for (int next = 2;; next++) {
+    size = (uint64_t)status->st_size;
+    struct stat shard;
+    for (long number = 2; number <= shard_count(path) && stat(shard_path(path, number, pool), &shard) == 0; number++)
         size += (uint64_t)shard.st_size;
-        if (!suffix ||
-            stat(pool_format(pool, "%.*s-%05d-of-%s", (int)(suffix - path), path, next, suffix + strlen(FIRST_SHARD)),
-                 &shard) != 0)
-            return size;
-    }
+    return size;
 }
 
 void catalog_add(struct catalog *catalog, struct entry entry)

@@ -44,9 +44,4 @@ const struct entry *catalog_find(const struct catalog *catalog, const char *name
 /* The same, but a name of the hub or a registry may have any of its spellings. */
 const struct entry *catalog_resolve(struct catalog *catalog, const char *name);
 
-/* A file's or folder's name, without what ends the name of a GGUF file or its first shard. */
-const char *name_of_file(const char *relative, struct pool *pool);
-
-const char *sha256_of(struct text text, struct pool *pool);
-
 #endif

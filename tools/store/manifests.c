@@ -3,13 +3,13 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/checksum.h"
 #include "common/folders.h"
 #include "common/json.h"
 #include "hub/pull.h"
 
 #define DEFAULT_SPACE "library"
 #define LONGEST_PART 200
-#define PART_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
 static bool is_part(const char *text, const char *characters)
 {
@@ -42,8 +42,8 @@ bool read_registry_name(const char *text, struct registry_name *name, struct poo
                                    .model = model ? model : rest,
                                    .tag = tag ? tag : "latest",
                                    .is_plain_http = plain != NULL};
-    return is_part(name->host, PART_CHARACTERS ":") && is_part(name->space, PART_CHARACTERS) &&
-           is_part(name->model, PART_CHARACTERS) && is_part(name->tag, PART_CHARACTERS);
+    return is_part(name->host, NAME_CHARACTERS ":") && is_part(name->space, NAME_CHARACTERS) &&
+           is_part(name->model, NAME_CHARACTERS) && is_part(name->tag, NAME_CHARACTERS);
 }
 
 const char *short_name(const struct registry_name *name, struct pool *pool)
@@ -72,6 +72,11 @@ const char *manifest_path(const char *store, const struct registry_name *name, s
     return pool_format(pool, "%s/manifests/%s/%s/%s/%s", store, name->host, name->space, name->model, name->tag);
 }
 
+const char *layer_path(const char *store, const char *digest, struct pool *pool)
+{
+    return pool_format(pool, "%s/blobs/" BLOB_PREFIX "%s", store, digest);
+}
+
 const char *layer_digest(const json_t *layer)
 {
     const char *digits = after_prefix(string_field(layer, "digest"), "sha256:");
@@ -89,7 +94,7 @@ static const char *blob_of(const char *store, const json_t *layers, const char *
     for (size_t i = 0; i < json_array_size(layers); i++) {
         const json_t *layer = json_array_get(layers, i);
         if (strcmp(layer_kind(layer), kind) == 0 && layer_digest(layer))
-            return pool_format(pool, "%s/blobs/" BLOB_PREFIX "%s", store, layer_digest(layer));
+            return layer_path(store, layer_digest(layer), pool);
     }
     return NULL;
 }

@@ -32,6 +32,7 @@ const char *short_name(const struct registry_name *name, struct pool *pool);
 const char *own_store(struct pool *pool);
 const char *ollama_store(struct pool *pool);
 const char *manifest_path(const char *store, const struct registry_name *name, struct pool *pool);
+const char *layer_path(const char *store, const char *digest, struct pool *pool);
 
 /* The hexadecimal digits of a layer's digest; NULL if it has no well-formed one. */
 const char *layer_digest(const json_t *layer);

@@ -73,7 +73,7 @@ static void release_blobs(struct pull *pull, const json_t *manifest)
     for (size_t i = 0; i < json_array_size(layers); i++) {
         const char *digest = layer_digest(json_array_get(layers, i));
         if (digest && !is_needed(pull, digest))
-            unlink(pool_format(pull->pool, "%s/blobs/" BLOB_PREFIX "%s", pull->folder, digest));
+            unlink(layer_path(pull->folder, digest, pull->pool));
     }
     close(lock);
 }
@@ -104,7 +104,7 @@ static bool download_layers(struct pull *pull, const char *address, const json_t
         if (!download_file(pull, &file))
             return false;
         if (strcmp(layer_kind(layer), "model") == 0)
-            *weights = pool_format(pull->pool, "%s/blobs/" BLOB_PREFIX "%s", pull->folder, digest);
+            *weights = layer_path(pull->folder, digest, pull->pool);
     }
     return *weights || fail(pull->failure, "Choose a tag with GGUF weights; a cloud model has none.",
                             "%s has no layer of weights", pull->repository);

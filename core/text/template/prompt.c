@@ -1,9 +1,9 @@
 #include "text/template/prompt.h"
 
-#include "text/template/evaluate.h"
-#include "text/template/heap.h"
 #include "text/template/request.h"
-#include "text/template/strings.h"
+#include "text/template/run/evaluate.h"
+#include "text/template/values/heap.h"
+#include "text/template/values/strings.h"
 
 static void add_span(tenon_bytes *spans, struct span span)
 {

@@ -5,7 +5,7 @@
 
 #include "sdk/bytes.h"
 #include "text/template/limits.h"
-#include "text/template/value.h"
+#include "text/template/values/value.h"
 
 /* The arguments of "%.*s" for a string in a message. */
 #define QUOTED(string) (int)((string).length < 200 ? (string).length : 200), (string).bytes

@@ -1,8 +1,10 @@
 #include "text/template/request.h"
 
-#include "text/template/dict.h"
-#include "text/template/list.h"
-#include "text/template/strings.h"
+#include "sdk/c_strings.h"
+#include "text/fields.h"
+#include "text/template/values/dict.h"
+#include "text/template/values/list.h"
+#include "text/template/values/strings.h"
 #include "json/read.h"
 
 /* The parts of a request that are not passed on as they are, and those on the way to them. */
@@ -10,13 +12,8 @@ enum place { ELSEWHERE, MESSAGES, MESSAGE, ROLE, ASSISTANT_WORDS, TOOL_CALLS, TO
 
 static bool is_assistant_words(const json_t *message, const char *key)
 {
-    static const char *const keys[] = {"content", "reasoning_content", "reasoning", "thinking"};
-    const char *role = json_string_value(json_object_get(message, "role"));
-    for (size_t i = 0; role && i < TENON_COUNT(keys); i++) {
-        if (strcmp(key, keys[i]) == 0)
-            return strcmp(role, "assistant") == 0;
-    }
-    return false;
+    static const char *const keys[] = {"content", "reasoning_content", "reasoning", "thinking", NULL};
+    return tenon_is_listed(keys, key) && is_json_text(json_object_get(message, "role"), "assistant");
 }
 
 /* `key` is NULL for the items of an array. */
@@ -50,7 +47,7 @@ static void fail_nesting(struct render *render)
     render_fail(render, TENON_ERR_LIMIT, "the request nests more than %d deep", TEMPLATE_MAX_REQUEST_DEPTH);
 }
 
-/* Jansson's parser recurses, and its own limit is too deep for a small stack. */
+/* json_read() recurses, and its own limit is too deep for a small stack. */
 static bool nests_too_deep(struct value text)
 {
     int64_t depth = 0;
@@ -147,11 +144,6 @@ static const char *describe(const json_t *json)
     return json ? names[json_typeof(json)] : "missing";
 }
 
-static bool is_left_out(const json_t *json)
-{
-    return !json || json_is_null(json);
-}
-
 static void refuse(struct render *render, const char *path, const char *wanted, const json_t *found)
 {
     render_fail(render, TENON_ERR_INVALID, "%s must be %s, but is %s", path, wanted, describe(found));
@@ -168,7 +160,7 @@ static void check_message(struct render *render, size_t index, const json_t *mes
 {
     const json_t *role = json_object_get(message, "role");
     const json_t *content = json_object_get(message, "content");
-    const json_t *calls = json_object_get(message, "tool_calls");
+    const json_t *calls = field_of(message, "tool_calls");
     if (!json_is_object(message))
         refuse_in_message(render, index, "", "an object", message);
     if (!json_is_string(role))
@@ -179,7 +171,7 @@ static void check_message(struct render *render, size_t index, const json_t *mes
                                                     strcmp(json_string_value(role), "ipython") == 0);
     if (!is_result && (json_is_number(content) || json_is_boolean(content)))
         refuse_in_message(render, index, ".content", "a string, an array of parts or null", content);
-    if (!is_left_out(calls) && !json_is_array(calls))
+    if (calls && !json_is_array(calls))
         refuse_in_message(render, index, ".tool_calls", "an array", calls);
     for (size_t i = 0; i < json_array_size(calls); i++) {
         if (!json_is_object(json_array_get(calls, i)))
@@ -191,30 +183,30 @@ static void check_message(struct render *render, size_t index, const json_t *mes
 void request_check(struct render *render, const json_t *request)
 {
     const json_t *messages = json_object_get(request, "messages");
-    const json_t *tools = json_object_get(request, "tools");
-    const json_t *keywords = json_object_get(request, "chat_template_kwargs");
-    const json_t *add_prompt = json_object_get(request, "add_generation_prompt");
-    const json_t *effort = json_object_get(request, "reasoning_effort");
+    const json_t *tools = field_of(request, "tools");
+    const json_t *keywords = field_of(request, "chat_template_kwargs");
+    const json_t *add_prompt = field_of(request, "add_generation_prompt");
+    const json_t *effort = field_of(request, "reasoning_effort");
     if (!json_is_object(request))
         refuse(render, "the request", "an object", request);
     if (!json_is_array(messages))
         refuse(render, "messages", "an array", messages);
     for (size_t i = 0; i < json_array_size(messages); i++)
         check_message(render, i, json_array_get(messages, i));
-    if (!is_left_out(tools) && !json_is_array(tools))
+    if (tools && !json_is_array(tools))
         refuse(render, "tools", "an array", tools);
     for (size_t i = 0; i < json_array_size(tools); i++) {
         if (!json_is_object(json_array_get(tools, i)))
             render_fail(render, TENON_ERR_INVALID, "tools[%zu] must be an object, but is %s", i,
                         describe(json_array_get(tools, i)));
     }
-    if (!is_left_out(keywords) && !json_is_object(keywords))
+    if (keywords && !json_is_object(keywords))
         refuse(render, "chat_template_kwargs", "an object", keywords);
     if (json_object_get(keywords, "messages"))
         render_fail(render, TENON_ERR_INVALID, "chat_template_kwargs.messages cannot replace the request's messages");
-    if (!is_left_out(add_prompt) && !json_is_boolean(add_prompt))
+    if (add_prompt && !json_is_boolean(add_prompt))
         refuse(render, "add_generation_prompt", "true or false", add_prompt);
-    if (!is_left_out(effort) && !json_is_string(effort))
+    if (effort && !json_is_string(effort))
         refuse(render, "reasoning_effort", "a string", effort);
 }
 
@@ -235,8 +227,8 @@ struct value request_variables(struct render *render, const struct chat_template
            value_bool(!json_is_false(json_object_get(request, "add_generation_prompt"))));
     define(render, &entries, "bos_token", value_string(chat_template->bos_token ? chat_template->bos_token : ""));
     define(render, &entries, "eos_token", value_string(chat_template->eos_token ? chat_template->eos_token : ""));
-    json_t *effort = json_object_get(request, "reasoning_effort");
-    if (!is_left_out(effort))
+    json_t *effort = field_of(request, "reasoning_effort");
+    if (effort)
         define(render, &entries, "reasoning_effort", import_json(render, effort, ELSEWHERE));
     import_members(render, &entries, json_object_get(request, "chat_template_kwargs"), ELSEWHERE);
     return dict_from_entries(render, entries);

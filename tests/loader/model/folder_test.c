@@ -1,5 +1,6 @@
 #include <criterion/criterion.h>
 
+#include "model/purpose.h"
 #include "samples.h"
 
 #define INDEX "m/model.safetensors.index.json"

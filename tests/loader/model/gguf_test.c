@@ -3,6 +3,7 @@
 
 #include <criterion/criterion.h>
 
+#include "model/purpose.h"
 #include "samples.h"
 
 #define QUANTS_WEIGHTS 1024

@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 
-#include "common/picture.h"
+#include "pictures/picture.h"
 #include "support/paths.h"
 #include "support/random.h"
 

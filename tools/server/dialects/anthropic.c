@@ -3,7 +3,7 @@
 
 #include <tenon/reply.h>
 
-#include "server/routes.h"
+#include "server/http/routes.h"
 
 /* While it is being opened, a block has no text yet. */
 static json_t *block_of(const struct block *block)

@@ -1,4 +1,5 @@
 #include "server/dialects/anthropic.h"
+#include "server/generation/settings.h"
 
 /* Claude Code starts with such a block, and changes it in every request. It would spoil the prefix cache. */
 #define BILLING_HEADER "x-anthropic-billing-header:"

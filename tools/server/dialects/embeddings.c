@@ -1,8 +1,8 @@
 /* POST /v1/embeddings, /api/embed and /api/embeddings. */
-#include "server/calls.h"
-#include "server/clock.h"
-#include "server/fields.h"
-#include "server/routes.h"
+#include "common/clock.h"
+#include "server/http/fields.h"
+#include "server/http/routes.h"
+#include "server/models/calls.h"
 
 #define MOST_INPUTS 4096
 

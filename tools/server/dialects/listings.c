@@ -4,10 +4,11 @@
 
 #include <tenon/files.h>
 
-#include "server/calls.h"
-#include "server/clock.h"
-#include "server/fields.h"
-#include "server/routes.h"
+#include "common/checksum.h"
+#include "common/clock.h"
+#include "server/http/fields.h"
+#include "server/http/routes.h"
+#include "server/models/calls.h"
 
 /* The release whose routes these follow. Some clients refuse an older one. */
 #define OLLAMA_RELEASE "0.24.0"

@@ -2,7 +2,7 @@
 #include <tenon/reply.h>
 
 #include "server/dialects/openai.h"
-#include "server/routes.h"
+#include "server/http/routes.h"
 
 /* What stands for a picture in a prompt. */
 #define MEDIA_MARKER "<__media__>"

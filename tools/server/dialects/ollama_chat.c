@@ -1,7 +1,8 @@
 /* POST /api/chat and /api/generate. */
-#include "server/clock.h"
+#include "common/clock.h"
 #include "server/dialects/openai.h"
-#include "server/routes.h"
+#include "server/generation/settings.h"
+#include "server/http/routes.h"
 
 /* Pictures come before the text, as Ollama places them. A new reference. */
 static json_t *content_with_images(struct exchange *exchange, struct order *order, const json_t *owner, json_t *text)

@@ -1,7 +1,7 @@
 /* POST /api/pull, POST /api/copy and DELETE /api/delete. */
-#include "server/calls.h"
-#include "server/fields.h"
-#include "server/routes.h"
+#include "server/http/fields.h"
+#include "server/http/routes.h"
+#include "server/models/calls.h"
 #include "store/store.h"
 
 static const char *named_model(struct exchange *exchange)

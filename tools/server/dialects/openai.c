@@ -2,6 +2,8 @@
 
 #include <tenon/reply.h>
 
+#include "server/generation/settings.h"
+
 #define MOST_REPEATS 128
 
 void read_openai_settings(struct exchange *exchange, struct order *order)

@@ -2,7 +2,7 @@
 #ifndef TENON_TOOLS_SERVER_DIALECTS_OPENAI_H
 #define TENON_TOOLS_SERVER_DIALECTS_OPENAI_H
 
-#include "server/generation.h"
+#include "server/generation/generation.h"
 
 /* The body's messages and all that bears on their prompt. */
 void read_openai_chat(struct exchange *exchange, struct order *order);

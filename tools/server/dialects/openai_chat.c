@@ -1,6 +1,7 @@
 /* POST /v1/chat/completions, whose request is nearly the library's own. */
 #include "server/dialects/openai.h"
-#include "server/routes.h"
+#include "server/generation/settings.h"
+#include "server/http/routes.h"
 
 static void take_images(struct exchange *exchange, struct order *order, json_t *parts)
 {

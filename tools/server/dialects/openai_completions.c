@@ -1,6 +1,6 @@
 /* POST /v1/completions: texts or token ids that are continued as they are. */
 #include "server/dialects/openai.h"
-#include "server/routes.h"
+#include "server/http/routes.h"
 
 static json_int_t count_characters(struct text text)
 {

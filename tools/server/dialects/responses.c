@@ -1,7 +1,7 @@
 /* POST /v1/responses. Each block is an item of the output. */
 #include "server/dialects/responses.h"
 
-#include "server/routes.h"
+#include "server/http/routes.h"
 
 static const struct {
     const char *id_prefix;

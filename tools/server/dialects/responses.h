@@ -2,7 +2,7 @@
 #ifndef TENON_TOOLS_SERVER_DIALECTS_RESPONSES_H
 #define TENON_TOOLS_SERVER_DIALECTS_RESPONSES_H
 
-#include "server/generation.h"
+#include "server/generation/generation.h"
 
 struct order read_responses_request(struct exchange *exchange);
 

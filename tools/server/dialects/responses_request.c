@@ -1,4 +1,5 @@
 #include "server/dialects/responses.h"
+#include "server/generation/settings.h"
 
 /* The model sees a namespace's tools under longer names. */
 #define NAMESPACE_JOINT "__"

@@ -1,5 +1,6 @@
 /* What a worker does without a model. The server kills it when its client leaves, and a later pull resumes. */
-#include "server/clock.h"
+#include "common/checksum.h"
+#include "common/clock.h"
 #include "server/worker/worker.h"
 #include "store/store.h"
 

@@ -2,9 +2,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/companions.h"
-#include "cli/placement.h"
+#include "cli/options/placement.h"
 #include "server/worker/worker.h"
 
 #define USUAL_SEQUENCES 4

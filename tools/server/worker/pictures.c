@@ -1,7 +1,7 @@
 /* From base64 to the model's images. Decoders read what strangers send, so they run here and not in the server. */
 #include <openssl/evp.h>
 
-#include "common/picture.h"
+#include "pictures/picture.h"
 #include "server/worker/worker.h"
 
 #define MOST_PICTURES 256

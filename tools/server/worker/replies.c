@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 
-#include "server/clock.h"
+#include "common/clock.h"
 #include "server/worker/worker.h"
 
 /* JSON has no infinity. */

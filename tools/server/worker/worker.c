@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 bool send_error(const struct channel *channel, tenon_status code, const char *cause, const char *remedy)
 {

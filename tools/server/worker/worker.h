@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "cli/job.h"
-#include "server/channel.h"
+#include "server/models/channel.h"
 
 struct worker {
     struct job *job; /* has the model, and its context for replies unless it only embeds */

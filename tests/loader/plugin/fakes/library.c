@@ -1,5 +1,6 @@
 /* A shared library that is no plugin, and that finds its own folder as libtenon does. */
 #include "sdk/os/library.h"
+#include "sdk/c_strings.h"
 
 TENON_API bool fake_library_is_in(const char *folder_ending);
 
