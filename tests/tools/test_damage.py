@@ -56,6 +56,18 @@ def test_a_large_table_is_vetted_as_its_rows_are_used():
     assert TABLE in refusal("logits", folder, "--ids", "1,5000", "-o", "logits")
 
 
+def test_a_table_with_spare_rows_is_not_said_to_lack_any():
+    def enlarge(tensors):
+        dtype, (rows, width), data = tensors[TABLE]
+        tensors[TABLE] = tensors["lm_head.weight"] = (dtype, [2 * rows, width], 2 * data)
+
+    folder = change_tensors(wide_llama(), enlarge)
+    config = json.loads((folder / "config.json").read_text())
+    del config["vocab_size"]
+    (folder / "config.json").write_text(json.dumps(config))
+    assert "added tokens" not in tenon("run", folder, *ANSWER).messages
+
+
 @pytest.mark.parametrize("mix", ["Q4_0", "Q8_0", "IQ4_XS", "Q4_K_S"])
 def test_a_block_scale_that_is_not_finite_is_named(mix):
     tensors = report("quantize", wide_llama(), OUT, mix)["tensors"]
