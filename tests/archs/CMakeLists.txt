@@ -1,1 +1,1 @@
-tenon_add_test(archs SOURCES logits.c types.c LIBRARIES test_host tenon NEEDS bundled_plugins)
+tenon_add_test(archs SOURCES logits_test.c types_test.c LIBRARIES test_host tenon NEEDS bundled_plugins)

@@ -131,7 +131,7 @@ def template() -> Iterator[bytes]:
 
 
 def grammar() -> Iterator[bytes]:
-    return (text for text in c_strings("tests/core/text/*/*.c") if b"::=" in text and b"%" not in text)
+    return (text for text in c_strings("tests/core/text/**/*.c") if b"::=" in text and b"%" not in text)
 
 
 def schemas_in(value: Any) -> Iterator[bytes]:
@@ -143,9 +143,11 @@ def schemas_in(value: Any) -> Iterator[bytes]:
 
 
 def schema() -> Iterator[bytes]:
-    cases = runpy.run_path(str(TEXT / "grammar/cases.py"))
+    cases = runpy.run_path(str(TEXT / "grammar/schema/cases.py"))
     yield from schemas_in([value for name, value in cases.items() if name.isupper()])
-    yield from (text.replace(b"`", b'"') for text in c_strings("tests/core/text/grammar/*.c") if text.startswith(b"{`"))
+    for text in c_strings("tests/core/text/grammar/**/*.c"):
+        if text.startswith(b"{`"):
+            yield text.replace(b"`", b'"')
 
 
 TARGETS: dict[str, tuple[Callable[[], Iterator[bytes]], list[str]]] = {

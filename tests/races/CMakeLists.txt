@@ -1,7 +1,7 @@
 # Declared in every build, so that the linter knows them.
 add_library(races_runner OBJECT EXCLUDE_FROM_ALL runner.c)
 target_link_libraries(races_runner PUBLIC PkgConfig::CRITERION)
-add_executable(planted-races EXCLUDE_FROM_ALL planted.c)
+add_executable(planted-races EXCLUDE_FROM_ALL planted_test.c)
 target_link_libraries(planted-races PRIVATE races_runner Threads::Threads)
 
 if(TENON_SANITIZE STREQUAL "thread")

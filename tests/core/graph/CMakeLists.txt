@@ -1,1 +1,1 @@
-tenon_add_test(graph SOURCES building.c LIBRARIES test_support tenon_core)
+tenon_add_test(graph SOURCES building_test.c LIBRARIES tenon_core)

@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-#include "samples.h"
+#include "loader/model/samples.h"
 #include "sdk/types/types.h"
 
 static tenon_source *source;

@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-#include "samples.h"
+#include "loader/model/samples.h"
 #include "sdk/checked.h"
 #include "support/allocations.h"
 #include "support/random.h"

@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "samples.h"
+#include "loader/model/samples.h"
 
 #define INDEX "m/model.safetensors.index.json"
 

@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-#include "samples.h"
+#include "loader/model/samples.h"
 
 #define QUANTS_WEIGHTS 1024
 

@@ -5,8 +5,8 @@
 #include <criterion/criterion.h>
 
 #include "json_read.h"
+#include "loader/model/samples.h"
 #include "model/json_file.h"
-#include "samples.h"
 #include "support/random.h"
 
 static json_t *read_json(void)

@@ -1,4 +1,4 @@
-#include "samples.h"
+#include "loader/model/samples.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "samples.h"
+#include "loader/model/samples.h"
 
 Test(shards, any_one_finds_the_rest)
 {

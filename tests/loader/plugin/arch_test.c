@@ -4,7 +4,7 @@
 
 #include <criterion/criterion.h>
 
-#include "fakes.h"
+#include "loader/plugin/fakes.h"
 #include "support/allocations.h"
 
 TestSuite(archs, .init = isolate_environment);

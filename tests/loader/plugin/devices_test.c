@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "fakes.h"
+#include "loader/plugin/fakes.h"
 
 static struct registry *registry;
 

@@ -1,4 +1,4 @@
-#include "fakes.h"
+#include "loader/plugin/fakes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "fakes.h"
+#include "loader/plugin/fakes.h"
 #include "plugin/elf_note.h"
 #include "plugin/manifest.h"
 #include "sdk/os/memory.h"

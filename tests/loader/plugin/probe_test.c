@@ -7,7 +7,7 @@
 
 #include <criterion/criterion.h>
 
-#include "fakes.h"
+#include "loader/plugin/fakes.h"
 #include "sdk/bytes.h"
 
 static struct registry *registry;

@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 
-#include "fakes.h"
+#include "loader/plugin/fakes.h"
 
 TestSuite(search, .init = isolate_environment);
 

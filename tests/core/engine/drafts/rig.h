@@ -2,7 +2,7 @@
 #ifndef TENON_TESTS_CORE_ENGINE_DRAFTS_RIG_H
 #define TENON_TESTS_CORE_ENGINE_DRAFTS_RIG_H
 
-#include "core/engine/streams.h"
+#include "host/replies.h"
 
 /* A file or folder in tests/models. */
 const char *model_file(const char *relative);

@@ -1,1 +1,1 @@
-tenon_add_test(images SOURCES chats.c numbers.c rig.c ../streams.c LIBRARIES test_host tenon_core NEEDS bundled_plugins)
+tenon_add_test(images SOURCES chats_test.c numbers_test.c rig.c LIBRARIES test_host tenon_core NEEDS bundled_plugins)

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "rig.h"
+#include "core/text/sampler/rig.h"
 #include "sdk/fault.h"
 #include "support/messages.h"
 

@@ -4,7 +4,7 @@
 
 #include <criterion/criterion.h>
 
-#include "rendering.h"
+#include "core/text/template/rendering.h"
 #include "support/paths.h"
 
 Test(faults, name_the_line_and_the_cause)

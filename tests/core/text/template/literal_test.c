@@ -1,7 +1,7 @@
 /* Which bytes of the prompt came from the request. */
 #include <criterion/criterion.h>
 
-#include "rendering.h"
+#include "core/text/template/rendering.h"
 #include "support/paths.h"
 
 /* Compares the prompt, with its literal spans in guillemets. */

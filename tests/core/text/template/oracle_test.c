@@ -4,7 +4,7 @@
 
 #include <criterion/criterion.h>
 
-#include "rendering.h"
+#include "core/text/template/rendering.h"
 #include "support/paths.h"
 
 #define FIXED_DATE "{% macro strftime_now(format) %}2025-05-01{% endmacro %}"

@@ -1,4 +1,4 @@
-#include "rendering.h"
+#include "core/text/template/rendering.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-#include "rendering.h"
+#include "core/text/template/rendering.h"
 #include "sdk/utf8.h"
 #include "support/allocations.h"
 #include "support/paths.h"

@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "core/engine/streams.h"
+#include "host/replies.h"
 #include "support/paths.h"
 #include "support/random.h"
 

@@ -1,8 +1,8 @@
 /* One reply's failure is its own, and no failure costs a sequence. */
 #include <string.h>
 
-#include "core/engine/streams.h"
 #include "host/remotes.h"
+#include "host/replies.h"
 #include "support/allocations.h"
 #include "support/paths.h"
 

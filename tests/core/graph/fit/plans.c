@@ -1,10 +1,8 @@
-#include "core/planner/plans.h"
+#include "core/graph/fit/plans.h"
 
 #include <string.h>
 
 #include "support/paths.h"
-
-const char *const families[FAMILY_COUNT] = {"llama", "qwen3", "qwen35moe", "gemma4-e", "gptoss"};
 
 const char *family_file(const char *family)
 {

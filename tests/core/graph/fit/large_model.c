@@ -1,6 +1,6 @@
-#include "core/planner/large_model.h"
+#include "core/graph/fit/large_model.h"
 
-#include "core/planner/headers.h"
+#include "core/graph/fit/header_writer.h"
 #include "support/paths.h"
 
 #define WIDTH 2048

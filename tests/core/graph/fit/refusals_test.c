@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/planner/large_model.h"
-#include "core/planner/plans.h"
+#include "core/graph/fit/large_model.h"
+#include "core/graph/fit/plans.h"
 #include "sdk/checked.h"
 #include "support/paths.h"
 #include "support/random.h"

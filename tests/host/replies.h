@@ -1,6 +1,6 @@
-/* Starting replies and reading them whole, for this suite. */
-#ifndef TENON_TESTS_CORE_ENGINE_STREAMS_H
-#define TENON_TESTS_CORE_ENGINE_STREAMS_H
+/* Starting replies and reading them whole. */
+#ifndef TENON_TESTS_HOST_REPLIES_H
+#define TENON_TESTS_HOST_REPLIES_H
 
 #include "host/host.h"
 

@@ -1,6 +1,6 @@
 /* Gemma 4 31B with its draft and its projector on a card of 32 GB, from headers at the published sizes. */
-#include "core/planner/headers.h"
-#include "core/planner/plans.h"
+#include "core/graph/fit/header_writer.h"
+#include "core/graph/fit/plans.h"
 #include "model/damage.h"
 #include "support/paths.h"
 

@@ -1,7 +1,7 @@
 /* Wherever the layers and experts are put, the logits are the CPU's and the allocations are the plan's. */
 #include <stdlib.h>
 
-#include "core/planner/plans.h"
+#include "core/graph/fit/plans.h"
 #include "support/paths.h"
 
 #define DEVICE_COUNT 4

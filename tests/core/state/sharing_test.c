@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/engine/streams.h"
+#include "host/replies.h"
 #include "support/random.h"
 
 #define SEQUENCES 3

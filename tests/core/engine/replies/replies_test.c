@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/engine/streams.h"
+#include "host/replies.h"
 #include "sdk/bytes.h"
 #include "support/paths.h"
 

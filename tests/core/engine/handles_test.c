@@ -1,5 +1,5 @@
 /* What a host can get wrong about handles: NULLs, sizes, the order of frees, and using one that is busy. */
-#include "core/engine/streams.h"
+#include "host/replies.h"
 #include "support/paths.h"
 
 #define REQUEST "{\"prompt\": [5, 6, 7], \"max_tokens\": 4, \"logprobs\": true, \"ignore_eos\": true}"

@@ -1,4 +1,4 @@
-#include "core/engine/streams.h"
+#include "host/replies.h"
 
 #include <stdio.h>
 #include <string.h>

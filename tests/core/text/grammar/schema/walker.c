@@ -1,4 +1,4 @@
-/* For test_schemas.py: answers each line {"schema", "syntax", "walks", "texts"} with {"walks", "matches"}, which are
+/* For the scripts here: answers each line {"schema", "syntax", "walks", "texts"} with {"walks", "matches"}, which are
  * random replies and whether each text is one, or with {"code", "cause"}. MODEL only lends its tokenizer. */
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,11 @@
 /* Asking for plans on the devices of the test backend, and reading them. */
-#ifndef TENON_TESTS_CORE_PLANNER_PLANS_H
-#define TENON_TESTS_CORE_PLANNER_PLANS_H
+#ifndef TENON_TESTS_CORE_GRAPH_FIT_PLANS_H
+#define TENON_TESTS_CORE_GRAPH_FIT_PLANS_H
 
 #include <jansson.h>
 
 #include "host/remotes.h"
+#include "host/replies.h"
 
 #define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
@@ -12,10 +13,6 @@
 
 /* What docs/memory.md says is left free on the host. */
 #define HEADROOM (48 * MIB)
-
-/* One of each architecture. */
-#define FAMILY_COUNT 5
-extern const char *const families[FAMILY_COUNT];
 
 const char *family_file(const char *family);
 

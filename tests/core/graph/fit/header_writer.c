@@ -1,4 +1,4 @@
-#include "core/planner/headers.h"
+#include "core/graph/fit/header_writer.h"
 
 #include <string.h>
 #include <sys/stat.h>

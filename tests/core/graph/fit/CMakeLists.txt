@@ -4,9 +4,9 @@ target_link_libraries(bench-memory PRIVATE tenon)
 add_dependencies(bench-memory bundled_plugins)
 set_target_properties(bench-memory PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-tenon_add_test(planner SOURCES fitting.c headers.c large_model.c placing.c plans.c refusals.c
+tenon_add_test(planner SOURCES fitting_test.c placing_test.c refusals_test.c header_writer.c large_model.c plans.c
                LIBRARIES test_host tenon_core NEEDS bundled_plugins backend-remote)
 
-tenon_add_test(planner-companions SOURCES companions.c headers.c plans.c
+tenon_add_test(planner-companions SOURCES companions_test.c header_writer.c plans.c
                LIBRARIES test_host tenon_core NEEDS bundled_plugins backend-remote)
 target_link_options(test-planner-companions PRIVATE LINKER:--wrap=damage_screen)

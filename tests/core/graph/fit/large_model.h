@@ -1,6 +1,6 @@
 /* A mixture of experts with 1.9 GB of weights, in a file that is a hole after its header. */
-#ifndef TENON_TESTS_CORE_PLANNER_LARGE_MODEL_H
-#define TENON_TESTS_CORE_PLANNER_LARGE_MODEL_H
+#ifndef TENON_TESTS_CORE_GRAPH_FIT_LARGE_MODEL_H
+#define TENON_TESTS_CORE_GRAPH_FIT_LARGE_MODEL_H
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 /* What gives way when memory is short, and in which order. */
 #include <sys/resource.h>
 
-#include "core/planner/large_model.h"
-#include "core/planner/plans.h"
+#include "core/graph/fit/large_model.h"
+#include "core/graph/fit/plans.h"
 #include "support/paths.h"
 
 #define VAST (64 * GIB)

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/engine/streams.h"
+#include "host/replies.h"
 #include "support/paths.h"
 #include "support/scratch.h"
 

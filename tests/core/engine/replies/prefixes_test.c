@@ -1,7 +1,7 @@
 /* How much of a prompt is reused, on every kind of state, and that reuse changes no answer. */
 #include <string.h>
 
-#include "core/engine/streams.h"
+#include "host/replies.h"
 #include "sdk/bytes.h"
 #include "support/paths.h"
 

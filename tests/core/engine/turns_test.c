@@ -3,8 +3,8 @@
  * The tests hold the model's lock while the callers line up, so nothing depends on timing. */
 #include <pthread.h>
 
-#include "core/engine/streams.h"
 #include "engine/context.h"
+#include "host/replies.h"
 #include "sdk/os/thread.h"
 #include "support/paths.h"
 

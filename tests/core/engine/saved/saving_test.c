@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/engine/streams.h"
+#include "host/replies.h"
 #include "sdk/checksum.h"
 #include "support/paths.h"
 

@@ -58,7 +58,7 @@ static void run_random_round(const struct subject *subject, float *logits, uint6
     }
 }
 
-Test(batches, random_schedules_give_the_reference_logits)
+Test(evaluate, random_schedules_give_the_reference_logits)
 {
     uint64_t seed = 1;
     for (size_t m = 0; m < 2 * TENON_COUNT(models); m++) {
@@ -87,7 +87,7 @@ static uint32_t kept_after_truncating(const char *name, uint32_t dropped)
     return kept;
 }
 
-Test(batches, each_kind_of_state_goes_back_as_far_as_it_can)
+Test(evaluate, each_kind_of_state_goes_back_as_far_as_it_can)
 {
     const uint32_t full = read_reference(source_file("tests/models/qwen3")).count;
     const uint32_t windowed = read_reference(source_file("tests/models/gptoss")).count;
@@ -107,7 +107,7 @@ static long state_bytes(const char *path, uint32_t length)
     return bytes;
 }
 
-Test(batches, sliding_layers_keep_only_their_window)
+Test(evaluate, sliding_layers_keep_only_their_window)
 {
     const char *sliding = "tests/models/mistral/model.gguf";
     const char *full = "tests/models/llama/model.gguf";
@@ -129,7 +129,7 @@ static void *feed_on_thread(void *argument)
     return NULL;
 }
 
-Test(batches, threads_take_turns_on_one_context)
+Test(evaluate, threads_take_turns_on_one_context)
 {
     const struct subject subject = open_subject("qwen35", (tenon_context_options){.sequences = SEQUENCES});
     pthread_t threads[SEQUENCES];

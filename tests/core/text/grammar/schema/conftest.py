@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[4]
+ROOT = Path(__file__).resolve().parents[5]
 
 
 @pytest.fixture(scope="session")
 def ask():
-    program = os.environ.get("GRAMMAR_WALKER", ROOT / "build/tests/bin/grammar-walker")
+    program = Path(os.environ.get("TENON_BUILD", ROOT / "build")) / "tests/bin/grammar-walker"
     command = [program, ROOT / "tests/models/qwen3/model.gguf"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as walker:
 

@@ -1,6 +1,6 @@
 /* Writing GGUF files of any size that are a hole after their header. */
-#ifndef TENON_TESTS_CORE_PLANNER_HEADERS_H
-#define TENON_TESTS_CORE_PLANNER_HEADERS_H
+#ifndef TENON_TESTS_CORE_GRAPH_FIT_HEADER_WRITER_H
+#define TENON_TESTS_CORE_GRAPH_FIT_HEADER_WRITER_H
 
 #include "support/gguf_writer.h"
 
