@@ -3,7 +3,7 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC tenon_sdk PkgConfig::CRITERION)
+target_link_libraries(test_support PUBLIC tenon_sdk PkgConfig::CRITERION PkgConfig::JANSSON)
 target_compile_definitions(test_support PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}" BUILD_ROOT="${PROJECT_BINARY_DIR}")
 
 add_custom_target(threaded_tests)

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "host/host.h"
+#include "host/references.h"
+#include "support/messages.h"
 #include "support/paths.h"
 
 /* Of max |difference| / max |logit|. */
@@ -57,13 +59,14 @@ static void check_folder(const char *folder, size_t dialects)
         check_batches(path, &reference, "f16", quantised ? QUANTISED_BOUND : F16_CACHE_BOUND);
     }
     globfree(&found);
-    cr_expect_null(strstr(notices(), "ignoring"), "%s", notices());
+    const char *notices = heard_notices();
+    cr_expect_null(strstr(notices, "ignoring"), "%s", notices);
 }
 
 #define OWN_MODEL(name, folder, dialects)                                                                              \
     Test(logits, name)                                                                                                 \
     {                                                                                                                  \
-        check_folder(source_file("tests/models/" folder), dialects);                                                   \
+        check_folder(model_file(folder), dialects);                                                                    \
     }
 
 OWN_MODEL(llama, "llama", 2)

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "host/host.h"
+#include "host/references.h"
 #include "sdk/shape.h"
 #include "sdk/types/types.h"
 #include "support/gguf_writer.h"
-#include "support/paths.h"
 #include "support/random.h"
+#include "support/texts.h"
 
 #define WIDTH 256
 #define BLOCKS 4
@@ -100,9 +101,7 @@ static void add_settings_and_norms(struct gguf_writer *writer)
 static tenon_context *open_file(struct gguf_writer *writer, const char *name)
 {
     tenon_model *model = open_model(gguf_save(writer, name));
-    tenon_context *context = open_context(model, (tenon_context_options){.length = TOKENS, .step_outputs = TOKENS});
-    tenon_model_free(model);
-    return context;
+    return open_sole_context(model, (tenon_context_options){.length = TOKENS, .step_outputs = TOKENS});
 }
 
 Test(types, any_mix_runs_and_stays_as_small_as_the_file)

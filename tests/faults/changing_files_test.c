@@ -4,13 +4,14 @@
 #include <unistd.h>
 
 #include "host/host.h"
+#include "host/references.h"
 #include "support/paths.h"
 #include "support/scratch.h"
 
 static const char *copy_of(const char *relative)
 {
     size_t length = 0;
-    const char *bytes = read_whole_file(source_file(format_text("tests/models/%s", relative)), &length);
+    const char *bytes = read_whole_file(model_file(relative), &length);
     return write_scratch_file(relative, bytes, length);
 }
 
@@ -36,13 +37,13 @@ static void assert_unharmed(tenon_model *model, const char *original)
 {
     static char saved[1 << 20];
     uint64_t bytes = 0;
-    const struct reference reference = read_reference(source_file("tests/models/qwen3"));
+    const struct reference reference = read_reference(model_file("qwen3"));
     const tenon_context_options options = {.length = 128, .kv_type = "f32"};
     tenon_context *context = open_context(model, options);
     cr_assert_leq(feed_reference(context, 0, &reference, 0, 20, 10), 1e-4);
     ASSERT_OK(tenon_sequence_save(context, 0, saved, sizeof saved, &bytes, &error));
 
-    tenon_model *twin = open_model(source_file(format_text("tests/models/%s", original)));
+    tenon_model *twin = open_model(model_file(original));
     tenon_context *heir = open_context(twin, options);
     ASSERT_OK(tenon_sequence_restore(heir, 0, saved, bytes, &error));
     tenon_context_free(heir);

@@ -11,11 +11,6 @@
 #define KIND(call) (1U << (call))
 #define EARLIER "an earlier file"
 
-static const char *test_model(const char *relative)
-{
-    return source_file(format_text("tests/models/%s", relative));
-}
-
 static tenon_status read_reply(struct trip *trip, tenon_context *context, const char *request, tenon_image *image)
 {
     tenon_reply *reply = NULL;
@@ -65,25 +60,25 @@ static tenon_status load(struct trip *trip)
 
 Test(faults, loading_shards_into_a_private_copy)
 {
-    const struct loading loading = {test_model("qwen3moe/model-00001-of-00003.gguf"),
+    const struct loading loading = {model_file("qwen3moe/model-00001-of-00003.gguf"),
                                     {.threads = 2, .private_copy = 1}};
     sweep((struct sweep){load, &loading, .kinds = KIND(ALLOCATION) | KIND(READ) | KIND(WRITE) | KIND(THREAD_START)});
 }
 
 Test(faults, loading_a_folder_with_an_adapter)
 {
-    const tenon_adapter adapter = {test_model("lora/llama/peft"), 1};
-    const struct loading loading = {test_model("llama/hf"), {.threads = 1, .adapters = &adapter, .adapter_count = 1}};
+    const tenon_adapter adapter = {model_file("lora/llama/peft"), 1};
+    const struct loading loading = {model_file("llama/hf"), {.threads = 1, .adapters = &adapter, .adapter_count = 1}};
     sweep((struct sweep){load, &loading, .kinds = KIND(ALLOCATION) | KIND(READ)});
 }
 
 Test(faults, loading_a_draft_and_a_projector)
 {
-    const struct loading loading = {test_model("qwen35-vision/model.gguf"),
+    const struct loading loading = {model_file("qwen35-vision/model.gguf"),
                                     {.threads = 1,
-                                     .projector = test_model("qwen35-vision/mmproj.gguf"),
+                                     .projector = model_file("qwen35-vision/mmproj.gguf"),
                                      .image_tokens = 16,
-                                     .draft = test_model("qwen35/model.gguf"),
+                                     .draft = model_file("qwen35/model.gguf"),
                                      .draft_tokens = 2}};
     sweep((struct sweep){load, &loading, .kinds = KIND(ALLOCATION) | KIND(READ)});
 }
@@ -98,7 +93,7 @@ struct talking {
 static void sweep_context(journey *run, const char *path, const char *projector, const char *request)
 {
     struct talking talking = {.request = request};
-    ASSERT_OK(try_cpu_model(test_model(path), (tenon_model_options){.projector = projector}, &talking.model, &error));
+    ASSERT_OK(try_cpu_model(model_file(path), (tenon_model_options){.projector = projector}, &talking.model, &error));
     talking.context =
         open_context(talking.model, (tenon_context_options){.length = 1024, .sequences = 2, .kv_type = "f32"});
     sweep((struct sweep){run, &talking, .kinds = KIND(ALLOCATION)});
@@ -133,7 +128,7 @@ Test(faults, chatting_with_a_forced_call)
 Test(faults, chatting_about_a_picture)
 {
     sweep_context(
-        chat, "gemma4-vision/model.gguf", test_model("gemma4-vision/mmproj.gguf"),
+        chat, "gemma4-vision/model.gguf", model_file("gemma4-vision/mmproj.gguf"),
         "{\"messages\": [{\"role\": \"user\", \"content\": [{\"type\": \"image\"}]}, {\"role\": \"assistant\","
         " \"content\": \"It is\"}], \"continue_final_message\": true, \"max_tokens\": 3, \"seed\": 1}");
 }
@@ -215,18 +210,18 @@ static void sweep_conversion(const char *input, const char *type, unsigned kinds
 
 Test(faults, converting_a_folder)
 {
-    sweep_conversion(test_model("qwen3/hf"), "Q8_0", KIND(ALLOCATION) | KIND(READ) | KIND(WRITE));
+    sweep_conversion(model_file("qwen3/hf"), "Q8_0", KIND(ALLOCATION) | KIND(READ) | KIND(WRITE));
 }
 
 Test(faults, converting_ollamas_dialect)
 {
-    sweep_conversion(test_model("gptoss/model-ollama-mxfp4.gguf"), NULL, KIND(ALLOCATION) | KIND(READ) | KIND(WRITE));
+    sweep_conversion(model_file("gptoss/model-ollama-mxfp4.gguf"), NULL, KIND(ALLOCATION) | KIND(READ) | KIND(WRITE));
 }
 
 Test(faults, the_watch_sees_what_the_library_holds)
 {
     watch_begin();
-    tenon_model *model = open_model(test_model("llama/model.gguf"));
+    tenon_model *model = open_model(model_file("llama/model.gguf"));
     tenon_context *context = open_context(model, (tenon_context_options){.length = 32});
     const struct balance held = watch_end();
     cr_assert(held.blocks > 0 && held.mapped_pages > 0 && held.threads > 0);

@@ -1,5 +1,5 @@
 # Shared by the suites that run whole models. They choose whether to link libtenon.so or its objects.
-add_library(test_host OBJECT host.c remotes.c replies.c)
+add_library(test_host OBJECT host.c models.c references.c remotes.c replies.c)
 target_link_libraries(test_host PUBLIC test_support)
 
 set(folder ${PROJECT_BINARY_DIR}/tests/host/plugins)

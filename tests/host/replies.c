@@ -5,19 +5,7 @@
 
 #include "sdk/bytes.h"
 #include "sdk/utf8.h"
-#include "support/paths.h"
-
-const char *const families[FAMILY_COUNT] = {"llama", "qwen3", "qwen35moe", "gemma4-e", "gptoss"};
-
-tenon_context *open_family(const char *name, tenon_context_options options)
-{
-    if (!options.kv_type)
-        options.kv_type = "f32";
-    tenon_model *model = open_model(source_file(format_text("tests/models/%s/model.gguf", name)));
-    tenon_context *context = open_context(model, options);
-    tenon_model_free(model);
-    return context;
-}
+#include "support/texts.h"
 
 tenon_reply *start(tenon_context *context, const char *request)
 {
@@ -61,11 +49,9 @@ const char *greedy_request(const int32_t *ids, uint32_t count, uint32_t max_toke
     tenon_bytes list = {0};
     for (uint32_t i = 0; i < count; i++)
         tenon_bytes_print(&list, "%s%d", i > 0 ? "," : "", ids[i]);
-    const char *request = format_text(
+    return format_text(
         "{\"prompt\": [%s], \"max_tokens\": %u, \"temperature\": 0, \"logprobs\": true, \"ignore_eos\": true}",
-        tenon_bytes_string(&list), max_tokens);
-    tenon_bytes_free(&list);
-    return request;
+        keep_and_free(&list), max_tokens);
 }
 
 void assert_starts_alike(const struct outcome *outcome, const struct outcome *expected)

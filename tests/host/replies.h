@@ -6,13 +6,6 @@
 
 #define MOST_SCORES 512
 
-/* One of each architecture: between them they have every kind of state. */
-#define FAMILY_COUNT 5
-extern const char *const families[FAMILY_COUNT];
-
-/* Of a model in tests/models. The cache is F32 unless the options name a type. */
-tenon_context *open_family(const char *name, tenon_context_options options);
-
 struct score {
     int32_t token;
     float logprob;

@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 
-#include "support/paths.h"
+#include "support/texts.h"
 
 /* Criterion gives each test its own process. */
 static char heard[16384];
@@ -35,11 +35,17 @@ void assert_refused(tenon_status status, const tenon_fault *fault, tenon_status 
     cr_assert_str_not_empty(fault->remedy, "no remedy for: %s", fault->cause);
 }
 
+void hear_notice(void *user, const char *text, uint64_t text_len)
+{
+    (void)user;
+    const size_t used = strlen(heard);
+    snprintf(heard + used, sizeof heard - used, "%.*s\n", (int)text_len, text);
+}
+
 static void hear(const tenon_core *core, const char *text, uint64_t text_len)
 {
     (void)core;
-    const size_t used = strlen(heard);
-    snprintf(heard + used, sizeof heard - used, "%.*s\n", (int)text_len, text);
+    hear_notice(NULL, text, text_len);
 }
 
 const tenon_core *listening_core(void)

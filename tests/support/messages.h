@@ -13,7 +13,8 @@ void assert_mentions(const char *text, const char *parts);
 /* The failure must have this code, a cause that mentions `parts`, and a remedy. */
 void assert_refused(tenon_status status, const tenon_fault *fault, tenon_status code, const char *parts);
 
-/* A core that only collects notices. */
+/* These collect notices: a runtime's callback, and a core that does nothing else. */
+void hear_notice(void *user, const char *text, uint64_t text_len);
 const tenon_core *listening_core(void);
 
 /* The notices since the last call, a line each. */

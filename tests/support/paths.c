@@ -8,35 +8,8 @@
 
 #include <criterion/criterion.h>
 
-#include "sdk/arena.h"
-#include "support/allocations.h"
-
 /* Criterion gives each test its own process. */
-static tenon_arena kept;
 static const char *scratch_folder;
-
-static char *keep(size_t length)
-{
-    const long pending = suspend_allocation_failure();
-    char *room = tenon_arena_allocate(&kept, length + 1, 1);
-    resume_allocation_failure(pending);
-    cr_assert_not_null(room);
-    return room;
-}
-
-const char *format_text(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-
-    char *text = keep(length);
-    va_start(arguments, format);
-    vsnprintf(text, length + 1, format, arguments);
-    va_end(arguments);
-    return text;
-}
 
 const char *source_file(const char *relative)
 {
@@ -46,6 +19,11 @@ const char *source_file(const char *relative)
 const char *build_file(const char *relative)
 {
     return format_text("%s/%s", BUILD_ROOT, relative);
+}
+
+const char *model_file(const char *relative)
+{
+    return format_text("%s/tests/models/%s", SOURCE_ROOT, relative);
 }
 
 const char *extra_fixture(const char *relative)
@@ -85,7 +63,7 @@ char *read_whole_file(const char *path, size_t *length)
     struct stat status;
     cr_assert_eq(stat(path, &status), 0, "cannot find %s", path);
     const size_t size = (size_t)status.st_size;
-    char *bytes = keep(size);
+    char *bytes = kept_room(size);
     FILE *file = fopen(path, "rb");
     cr_assert_not_null(file, "cannot open %s", path);
     cr_assert_eq(fread(bytes, 1, size, file), size);
@@ -93,12 +71,4 @@ char *read_whole_file(const char *path, size_t *length)
     if (length)
         *length = size;
     return bytes;
-}
-
-void write_whole_file(const char *path, const void *bytes, size_t length)
-{
-    FILE *file = fopen(path, "wb");
-    cr_assert_not_null(file, "cannot create %s", path);
-    cr_assert_eq(fwrite(bytes, 1, length, file), length);
-    cr_assert_eq(fclose(file), 0);
 }

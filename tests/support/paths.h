@@ -2,12 +2,13 @@
 #ifndef TENON_TESTS_SUPPORT_PATHS_H
 #define TENON_TESTS_SUPPORT_PATHS_H
 
-#include "sdk/fault.h"
-
-const char *format_text(const char *format, ...) TENON_PRINTF(1, 2);
+#include "support/texts.h"
 
 const char *source_file(const char *relative);
 const char *build_file(const char *relative);
+
+/* A file or folder in tests/models. */
+const char *model_file(const char *relative);
 
 /* A file among the extra fixtures: in TENON_EXTRA_FIXTURES, or else ../shared/fixtures. Skips the test, and says
  * so, if it is not there. */
@@ -18,6 +19,5 @@ const char *scratch_file(const char *relative);
 
 /* The bytes, followed by a NUL. `length` may be NULL. */
 char *read_whole_file(const char *path, size_t *length);
-void write_whole_file(const char *path, const void *bytes, size_t length);
 
 #endif

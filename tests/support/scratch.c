@@ -1,5 +1,6 @@
 #include "support/scratch.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,13 +22,21 @@ static const char *clear_way(const char *relative)
 const char *write_scratch_file(const char *relative, const void *bytes, size_t length)
 {
     const char *path = clear_way(relative);
-    write_whole_file(path, bytes, length);
+    FILE *file = fopen(path, "wb");
+    cr_assert_not_null(file, "cannot create %s", path);
+    cr_assert_eq(fwrite(bytes, 1, length, file), length);
+    cr_assert_eq(fclose(file), 0);
     return path;
 }
 
 const char *write_scratch_text(const char *relative, const char *text)
 {
     return write_scratch_file(relative, text, strlen(text));
+}
+
+const char *write_scratch_json(const char *relative, const char *text)
+{
+    return write_scratch_text(relative, quoted(text));
 }
 
 const char *link_scratch_file(const char *relative, const char *target)

@@ -8,4 +8,7 @@ const char *write_scratch_file(const char *relative, const void *bytes, size_t l
 const char *write_scratch_text(const char *relative, const char *text);
 const char *link_scratch_file(const char *relative, const char *target);
 
+/* A ` stands for ". */
+const char *write_scratch_json(const char *relative, const char *text);
+
 #endif

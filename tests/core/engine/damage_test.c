@@ -8,6 +8,7 @@
 #include "support/allocations.h"
 #include "support/paths.h"
 #include "support/random.h"
+#include "support/scratch.h"
 
 #define REQUEST "{\"messages\": [{\"role\": \"user\", \"content\": \"hi\"}], \"max_tokens\": 2, \"seed\": 1}"
 
@@ -40,7 +41,7 @@ struct copy {
 static struct copy read_model(const char *name)
 {
     struct copy copy;
-    copy.bytes = read_whole_file(source_file(format_text("tests/models/%s", name)), &copy.length);
+    copy.bytes = read_whole_file(model_file(name), &copy.length);
     return copy;
 }
 
@@ -53,9 +54,7 @@ static char *find(struct copy copy, const char *text)
 
 static const char *save(struct copy copy)
 {
-    const char *path = scratch_file("damaged.gguf");
-    write_whole_file(path, copy.bytes, copy.length);
-    return path;
+    return write_scratch_file("damaged.gguf", copy.bytes, copy.length);
 }
 
 static void refuses(struct copy copy, tenon_status code, const char *words)
@@ -107,7 +106,7 @@ static struct copy with_first_weight(const char *tensor, float number)
     const struct copy copy = read_model("llama/model.gguf");
     tenon_source *source = NULL;
     tenon_fault fault;
-    cr_assert_eq(source_open(NULL, source_file("tests/models/llama/model.gguf"), &source, &fault), TENON_OK);
+    cr_assert_eq(source_open(NULL, model_file("llama/model.gguf"), &source, &fault), TENON_OK);
     char *weights = memmem(copy.bytes, copy.length, source->api->find_tensor(source, tensor)->data, 64);
     memcpy(weights, &number, sizeof number);
     source_close(source);
@@ -159,7 +158,7 @@ Test(damage, mutated_settings_never_crash)
 Test(damage, a_failed_allocation_is_a_clean_error)
 {
     tenon_runtime *runtime = open_runtime(NULL);
-    const char *path = source_file("tests/models/qwen35moe/model.gguf");
+    const char *path = model_file("qwen35moe/model.gguf");
     long successes = 0;
     for (bool failed = true; failed; successes += 1 + successes / 200) {
         tenon_error *error = NULL;

@@ -1,7 +1,7 @@
 /* Placement, transfers and the plan, on a device that is not the host. */
-#include <string.h>
-
+#include "host/references.h"
 #include "host/remotes.h"
+#include "support/messages.h"
 #include "support/paths.h"
 
 #define BOUND 1e-4
@@ -14,7 +14,7 @@ static tenon_model *open_remotely(const char *folder)
 static void check_split(const char *name, const char *declined)
 {
     const struct remote_device *remote = connect_remote(declined, PLENTY);
-    const char *folder = source_file(format_text("tests/models/%s", name));
+    const char *folder = model_file(name);
     const struct reference reference = read_reference(folder);
     tenon_model *model = open_remotely(folder);
     cr_assert_eq(remote->allocated, 0, "opening a model allocates nothing");
@@ -32,13 +32,13 @@ static void check_split(const char *name, const char *declined)
 Test(devices, only_tables_stay_on_the_host_if_the_device_knows_every_operation)
 {
     check_split("gemma4-e", "");
-    cr_assert_str_empty(notices());
+    cr_assert_str_empty(heard_notices());
 }
 
 Test(devices, declined_nodes_run_on_the_host_with_a_notice)
 {
     check_split("qwen3", "rope/1");
-    cr_assert_not_null(strstr(notices(), "on the host instead of remote:0, the first being rope/1"), "%s", notices());
+    assert_mentions(heard_notices(), "on the host instead of remote:0, the first being rope/1");
     check_split("gemma4-moe", "top_k/1 add/1 take_rows/1");
     check_split("gptoss", "expert_matmul/1");
     check_split("qwen35moe", "delta_rule/1 rms_norm/1");
@@ -55,7 +55,7 @@ Test(devices, a_failed_step_leaves_the_sequence_as_it_was)
     static const char *const names[] = {"qwen35", "gptoss"};
     for (size_t i = 0; i < TENON_COUNT(names); i++) {
         struct remote_device *remote = connect_remote("", PLENTY);
-        const char *folder = source_file(format_text("tests/models/%s", names[i]));
+        const char *folder = model_file(names[i]);
         const struct reference reference = read_reference(folder);
         tenon_model *model = open_remotely(folder);
         tenon_context *context = open_context(model, (tenon_context_options){.step_tokens = 30, .kv_type = "f32"});
@@ -80,7 +80,7 @@ static int32_t cancel_halfway(void *calls, uint64_t done_bytes, uint64_t total_b
 Test(devices, a_cancelled_load_frees_everything_and_can_be_tried_again)
 {
     const struct remote_device *remote = connect_remote("", PLENTY);
-    const char *folder = source_file("tests/models/llama");
+    const char *folder = model_file("llama");
     tenon_model *model = open_remotely(folder);
     int calls = 0;
     const tenon_context_options options = {.size = sizeof options, .progress = cancel_halfway, .progress_user = &calls};

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "host/host.h"
+#include "host/models.h"
+#include "host/references.h"
 #include "support/paths.h"
 #include "support/random.h"
 
@@ -20,14 +22,9 @@ struct subject {
 
 static struct subject open_subject(const char *name, tenon_context_options options)
 {
-    const char *folder = source_file(format_text("tests/models/%s", name));
-    struct subject subject = {.reference = read_reference(folder)};
-    tenon_model *model = open_model(format_text("%s/model.gguf", folder));
-    options.length = options.length ? options.length : subject.reference.count;
-    options.kv_type = "f32";
-    subject.context = open_context(model, options);
-    tenon_model_free(model);
-    return subject;
+    const struct reference reference = read_reference(model_file(name));
+    options.length = options.length ? options.length : reference.count;
+    return (struct subject){reference, open_family(name, options)};
 }
 
 static void run_random_round(const struct subject *subject, float *logits, uint64_t *seed)
@@ -89,17 +86,17 @@ static uint32_t kept_after_truncating(const char *name, uint32_t dropped)
 
 Test(evaluate, each_kind_of_state_goes_back_as_far_as_it_can)
 {
-    const uint32_t full = read_reference(source_file("tests/models/qwen3")).count;
-    const uint32_t windowed = read_reference(source_file("tests/models/gptoss")).count;
+    const uint32_t full = read_reference(model_file("qwen3")).count;
+    const uint32_t windowed = read_reference(model_file("gptoss")).count;
     cr_assert_eq(kept_after_truncating("qwen3", full - 1), 1);
     cr_assert_eq(kept_after_truncating("gptoss", 3), windowed - 3);
     cr_assert_eq(kept_after_truncating("gptoss", windowed - 5), 0);
     cr_assert_eq(kept_after_truncating("qwen35", 1), 0);
 }
 
-static long state_bytes(const char *path, uint32_t length)
+static long state_bytes(const char *family, uint32_t length)
 {
-    tenon_model *model = open_model(source_file(path));
+    tenon_model *model = open_model(family_file(family));
     tenon_context *context = open_context(model, (tenon_context_options){.length = length, .step_tokens = 16});
     const long bytes = planned_bytes(context, "cpu", "state");
     tenon_context_free(context);
@@ -109,10 +106,8 @@ static long state_bytes(const char *path, uint32_t length)
 
 Test(evaluate, sliding_layers_keep_only_their_window)
 {
-    const char *sliding = "tests/models/mistral/model.gguf";
-    const char *full = "tests/models/llama/model.gguf";
-    cr_assert_eq(state_bytes(sliding, 4096), state_bytes(sliding, 1024));
-    cr_assert_eq(state_bytes(full, 2048), 4 * state_bytes(full, 512));
+    cr_assert_eq(state_bytes("mistral", 4096), state_bytes("mistral", 1024));
+    cr_assert_eq(state_bytes("llama", 2048), 4 * state_bytes("llama", 512));
 }
 
 struct job {

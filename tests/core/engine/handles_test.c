@@ -14,7 +14,7 @@ static tenon_context *context;
 
 static void open_all(void)
 {
-    path = source_file("tests/models/qwen35/model.gguf");
+    path = model_file("qwen35/model.gguf");
     runtime = open_runtime(NULL);
     const tenon_model_options options = {.size = sizeof options, .device = "cpu", .threads = 1};
     ASSERT_OK(tenon_model_open(runtime, path, &options, &model, &error));

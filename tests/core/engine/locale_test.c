@@ -35,7 +35,7 @@ static const char *kept(tenon_text *text)
 /* All that reads or writes a fraction: a configuration, a description, a template, a request and a schema. */
 static const char *do_everything(void)
 {
-    const char *path = source_file("tests/models/llama-yarn/hf");
+    const char *path = model_file("llama-yarn/hf");
     const char *source = "{{ 1.5 + '2.25' | float }} {{ '%.2f' | format(1234.5) }} {{ [0.125] | tojson }}";
     const char *request = "{\"messages\": [{\"role\": \"user\", \"content\": \"\"}]}";
     tenon_text *description = NULL;

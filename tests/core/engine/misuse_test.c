@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "host/host.h"
+#include "host/references.h"
 #include "support/paths.h"
 
 static tenon_model *model;
@@ -10,8 +11,8 @@ static struct reference reference;
 
 static void open_all(void)
 {
-    reference = read_reference(source_file("tests/models/llama"));
-    model = open_model(source_file("tests/models/llama/model.gguf"));
+    reference = read_reference(model_file("llama"));
+    model = open_model(model_file("llama/model.gguf"));
     context = open_context(model, (tenon_context_options){.length = 32, .sequences = 2, .kv_type = "f32"});
 }
 

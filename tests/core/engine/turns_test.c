@@ -16,7 +16,7 @@ static tenon_model *model;
 
 static void open_llama(void)
 {
-    model = open_model(source_file("tests/models/llama/model.gguf"));
+    model = open_model(model_file("llama/model.gguf"));
 }
 
 static void close_llama(void)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "host/host.h"
+#include "host/references.h"
 #include "support/allocations.h"
 #include "support/paths.h"
 
@@ -24,7 +25,7 @@ static int32_t watch(void *user, uint64_t done, uint64_t total)
 Test(convert, progress_reaches_the_size_and_can_cancel)
 {
     tenon_runtime *runtime = open_runtime(NULL);
-    const char *model = source_file("tests/models/qwen3/hf");
+    const char *model = model_file("qwen3/hf");
     const char *output = scratch_file("out.gguf");
     struct watcher watcher = {.calls_left = 5};
     const tenon_convert_options options = {.size = sizeof options, .progress = watch, .progress_user = &watcher};
@@ -44,7 +45,7 @@ Test(convert, progress_reaches_the_size_and_can_cancel)
 Test(convert, mistakes_in_the_call_are_errors)
 {
     tenon_runtime *runtime = open_runtime(NULL);
-    const char *model = source_file("tests/models/llama/model.gguf");
+    const char *model = model_file("llama/model.gguf");
     const char *output = scratch_file("out.gguf");
     ASSERT_FAILS(tenon_quantize(runtime, model, output, NULL, NULL, NULL, &error), TENON_ERR_INVALID, "NULL");
     const tenon_convert_options wrong[] = {
@@ -64,9 +65,9 @@ Test(convert, mistakes_in_the_call_are_errors)
 Test(convert, a_failed_allocation_leaves_no_file_and_no_other_bytes)
 {
     tenon_runtime *runtime = open_runtime(NULL);
-    const char *model = source_file("tests/models/llama/hf");
+    const char *model = model_file("llama/hf");
     const char *output = scratch_file("out.gguf");
-    const tenon_adapter adapter = {source_file("tests/models/lora/llama/peft"), 1};
+    const tenon_adapter adapter = {model_file("lora/llama/peft"), 1};
     const tenon_convert_options options = {
         .size = sizeof options, .threads = 1, .adapters = &adapter, .adapter_count = 1};
     ASSERT_OK(tenon_convert(runtime, model, output, "Q4_0", &options, NULL, &error));
@@ -95,14 +96,12 @@ Test(convert, a_failed_allocation_leaves_no_file_and_no_other_bytes)
 
 static tenon_context *open_variant(tenon_runtime *runtime, double scale, const char *quant)
 {
-    const tenon_adapter adapter = {source_file("tests/models/lora/llama/adapter.gguf"), scale};
+    const tenon_adapter adapter = {model_file("lora/llama/adapter.gguf"), scale};
     const tenon_model_options options = {
         .size = sizeof options, .device = "cpu", .adapters = &adapter, .adapter_count = 1, .quant = quant};
     tenon_model *model = NULL;
-    ASSERT_OK(tenon_model_open(runtime, source_file("tests/models/llama/model.gguf"), &options, &model, &error));
-    tenon_context *context = open_context(model, (tenon_context_options){.length = 64});
-    tenon_model_free(model);
-    return context;
+    ASSERT_OK(tenon_model_open(runtime, model_file("llama/model.gguf"), &options, &model, &error));
+    return open_sole_context(model, (tenon_context_options){.length = 64});
 }
 
 Test(convert, a_saved_sequence_belongs_to_its_adapters_and_mix)
@@ -110,7 +109,7 @@ Test(convert, a_saved_sequence_belongs_to_its_adapters_and_mix)
     tenon_runtime *runtime = open_runtime(NULL);
     tenon_context *contexts[] = {open_variant(runtime, 1, NULL), open_variant(runtime, 1, NULL),
                                  open_variant(runtime, 0.5, NULL), open_variant(runtime, 1, "F16")};
-    const struct reference reference = read_reference(source_file("tests/models/lora/llama"));
+    const struct reference reference = read_reference(model_file("lora/llama"));
     cr_assert_lt(feed_reference(contexts[0], 0, &reference, 0, 4, 4), 5e-3);
     static char saved[1 << 16];
     uint64_t length = 0;

@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "files/inspect.h"
-#include "model/source.h"
+#include "loader/sources.h"
 #include "sdk/shape.h"
 #include "support/allocations.h"
 #include "support/gguf_writer.h"
@@ -21,10 +21,7 @@ static tenon_source *open_odd_file(void)
     gguf_add_array(&writer, "long", GGUF_U8, (uint8_t[65]){7}, 65);
     gguf_add_tensor(&writer, "odd\xFF", 34, TENON_SHAPE(256), NULL, 54);
     gguf_add_tensor(&writer, "matrix", TENON_TYPE_Q8_0, TENON_SHAPE(3, 32), NULL, 102);
-    tenon_source *source = NULL;
-    tenon_fault fault;
-    assert_ok(source_open(NULL, gguf_save(&writer, "odd.gguf"), &source, &fault), &fault);
-    return source;
+    return open_source(gguf_save(&writer, "odd.gguf"));
 }
 
 Test(inspect, describes_what_json_cannot_hold)

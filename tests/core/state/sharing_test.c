@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/replies.h"
+#include "host/models.h"
+#include "host/references.h"
 #include "support/random.h"
 
 #define SEQUENCES 3

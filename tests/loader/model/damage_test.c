@@ -12,14 +12,14 @@
 
 static void write_folder(void)
 {
-    write_json("m/config.json", "{'model_type': 'quokka', 'a': {'b': [1, 2.5], 'c': [{'d': NaN}, '\\ud83d']},"
-                                "'e': 1000000000000000019884624838656}");
-    write_json("m/generation_config.json", "{'do_sample': false, 'top_k': 5, '\\u0000': ['\\u0000']}");
-    write_json("m/model.safetensors.index.json", "{'weight_map': {'a': 'one', 'b': 'two', 'c': 'two'}}");
+    write_scratch_json("m/config.json", "{`model_type`: `quokka`, `a`: {`b`: [1, 2.5], `c`: [{`d`: NaN}, `\\ud83d`]},"
+                                        "`e`: 1000000000000000019884624838656}");
+    write_scratch_json("m/generation_config.json", "{`do_sample`: false, `top_k`: 5, `\\u0000`: [`\\u0000`]}");
+    write_scratch_json("m/model.safetensors.index.json", "{`weight_map`: {`a`: `one`, `b`: `two`, `c`: `two`}}");
     write_one_weight("m/one", "a", 1);
     write_safetensors("m/two",
-                      "{'b':{'dtype':'F16','shape':[2,1],'data_offsets':[0,4]},"
-                      "'c':{'dtype':'BOOL','shape':[4],'data_offsets':[4,8]}}",
+                      "{`b`:{`dtype`:`F16`,`shape`:[2,1],`data_offsets`:[0,4]},"
+                      "`c`:{`dtype`:`BOOL`,`shape`:[4],`data_offsets`:[4,8]}}",
                       "8 bytes", 8);
 }
 

@@ -24,9 +24,9 @@ Test(json, a_missing_file_is_no_failure)
 
 Test(json, takes_the_numbers_that_python_writes)
 {
-    write_json("a.json", "{'nan': NaN, 'range': [-Infinity, Infinity], 'huge': 1000000000000000019884624838656,"
-                         "'largest': 9223372036854775807, 'beyond': -9223372036854775809,"
-                         "'long': 0.10000000000000000000000001, 'text': '\\' NaN 10000000000000000000000'}");
+    write_scratch_json("a.json", "{`nan`: NaN, `range`: [-Infinity, Infinity], `huge`: 1000000000000000019884624838656,"
+                                 "`largest`: 9223372036854775807, `beyond`: -9223372036854775809,"
+                                 "`long`: 0.10000000000000000000000001, `text`: `\\` NaN 10000000000000000000000`}");
     json_t *object = read_json();
     cr_assert(json_is_null(json_object_get(object, "nan")));
     cr_assert_eq(json_real_value(json_array_get(json_object_get(object, "range"), 0)), -DBL_MAX);
@@ -47,13 +47,13 @@ static void check_text(const char *expected)
 
 Test(json, replaces_half_a_surrogate_pair)
 {
-    write_json("a.json", "{'a': '\\ud83d\\ude00 \\ud83d \\ude00 \\\\ud83d'}");
+    write_scratch_json("a.json", "{`a`: `\\ud83d\\ude00 \\ud83d \\ude00 \\\\ud83d`}");
     check_text("\U0001F600 \uFFFD \uFFFD \\ud83d");
 }
 
 Test(json, keeps_a_nul_in_a_key_or_a_string)
 {
-    write_json("a.json", "{'vocab': {'\\u0000': 1, '': 2, 'x\\u0000y': ['\\u0000\\u0000']}, 'a': '\\\\u0000'}");
+    write_scratch_json("a.json", "{`vocab`: {`\\u0000`: 1, ``: 2, `x\\u0000y`: [`\\u0000\\u0000`]}, `a`: `\\\\u0000`}");
     json_t *object = read_json();
     const json_t *vocab = json_object_get(object, "vocab");
     cr_assert_eq(json_integer_value(json_object_getn(vocab, "\0", 1)), 1);
@@ -65,7 +65,7 @@ Test(json, keeps_a_nul_in_a_key_or_a_string)
 
 Test(json, takes_the_encodings_that_editors_save)
 {
-    write_json("a.json", "\xEF\xBB\xBF{'a':\r\n'\u00E9\U0001F600'}");
+    write_scratch_json("a.json", "\xEF\xBB\xBF{`a`:\r\n`\u00E9\U0001F600`}");
     check_text("\u00E9\U0001F600");
 
     char16_t wide[] = u"\uFEFF{\"a\":\r\n\"\u00E9\U0001F600\"}";
@@ -85,13 +85,13 @@ Test(json, names_what_is_wrong)
         {"", "empty"},
         {"<html>", "web page"},
         {"[1]", "not an object"},
-        {"{\n'a': 1,}", "line 2"},
-        {"{'a': [1", "incomplete"},
-        {"{'a': '\\", "JSON"},
-        {"{'a': '\xE9'}", "byte 0xe9"},
+        {"{\n`a`: 1,}", "line 2"},
+        {"{`a`: [1", "incomplete"},
+        {"{`a`: `\\", "JSON"},
+        {"{`a`: `\xE9`}", "byte 0xe9"},
     };
     for (size_t index = 0; index < TENON_COUNT(cases); index++) {
-        write_json("a.json", cases[index][0]);
+        write_scratch_json("a.json", cases[index][0]);
         json_t *object = NULL;
         tenon_fault fault;
         assert_refused(json_file_read(scratch_file(""), "a.json", &object, &fault), &fault, TENON_ERR_DAMAGED,

@@ -35,24 +35,11 @@ const char *write_shard(uint32_t number, uint32_t tensor_total, const char *tens
     return gguf_save(&writer, format_text("model-%05u-of-00003.gguf", number));
 }
 
-static const char *with_double_quotes(const char *json)
-{
-    char *text = (char *)format_text("%s", json);
-    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\''))
-        *quote = '"';
-    return text;
-}
-
-const char *write_json(const char *relative, const char *json)
-{
-    return write_scratch_text(relative, with_double_quotes(json));
-}
-
 const char *write_safetensors(const char *relative, const char *header, const void *data, size_t bytes)
 {
     tenon_bytes file = {0};
     tenon_bytes_append(&file, &(uint64_t){strlen(header)}, sizeof(uint64_t));
-    tenon_bytes_append_string(&file, with_double_quotes(header));
+    tenon_bytes_append_string(&file, quoted(header));
     tenon_bytes_append(&file, data, bytes);
     const char *path = write_scratch_file(relative, file.data, file.length);
     tenon_bytes_free(&file);
@@ -61,16 +48,8 @@ const char *write_safetensors(const char *relative, const char *header, const vo
 
 const char *write_one_weight(const char *relative, const char *tensor, float weight)
 {
-    const char *header = format_text("{'%s':{'dtype':'F32','shape':[1],'data_offsets':[0,4]}}", tensor);
+    const char *header = format_text("{`%s`:{`dtype`:`F32`,`shape`:[1],`data_offsets`:[0,4]}}", tensor);
     return write_safetensors(relative, header, &weight, sizeof weight);
-}
-
-tenon_source *open_source(const char *path)
-{
-    tenon_source *source = NULL;
-    tenon_fault fault;
-    assert_ok(source_open(listening_core(), path, &source, &fault), &fault);
-    return source;
 }
 
 void check_open_fails(const char *path, tenon_status code, const char *cause)

@@ -2,10 +2,9 @@
 #ifndef TENON_TESTS_LOADER_MODEL_SAMPLES_H
 #define TENON_TESTS_LOADER_MODEL_SAMPLES_H
 
-#include "model/source.h"
+#include "loader/sources.h"
 #include "sdk/shape.h"
 #include "support/gguf_writer.h"
-#include "support/messages.h"
 #include "support/paths.h"
 #include "support/scratch.h"
 
@@ -19,14 +18,12 @@ const char *write_sample(void);
  * called `tensor`, with its number as the weight, or none for NULL. */
 const char *write_shard(uint32_t number, uint32_t tensor_total, const char *tensor);
 
-/* In these two, single quotes stand for JSON's double ones. */
-const char *write_json(const char *relative, const char *json);
+/* In the header, ` stands for ". */
 const char *write_safetensors(const char *relative, const char *header, const void *data, size_t bytes);
 
 /* A safetensors file with one tensor of one weight. */
 const char *write_one_weight(const char *relative, const char *tensor, float weight);
 
-tenon_source *open_source(const char *path);
 void check_open_fails(const char *path, tenon_status code, const char *cause);
 
 /* The element, which must be there and of this kind. */

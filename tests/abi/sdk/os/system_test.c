@@ -1,13 +1,12 @@
 #include <criterion/criterion.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sdk/os/pages.h"
 #include "sdk/os/system.h"
 #include "support/paths.h"
+#include "support/scratch.h"
 
 #define MIB (UINT64_C(1) << 20)
 
@@ -18,10 +17,7 @@ static const char *root(void)
 
 static void put(const char *name, const char *text)
 {
-    const char *path = format_text("%s/%s", root(), name);
-    for (const char *slash = path + strlen(root()); slash; slash = strchr(slash + 1, '/'))
-        mkdir(format_text("%.*s", (int)(slash - path), path), 0700);
-    write_whole_file(path, text, strlen(text));
+    write_scratch_text(format_text("root/%s", name), text);
 }
 
 static void put_mib(const char *name, uint64_t mib)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/engine/drafts/rig.h"
+#include "host/models.h"
 #include "support/paths.h"
 
 #define REPLY_TOKENS 90

@@ -3,6 +3,7 @@
 
 #include "core/engine/drafts/rig.h"
 #include "engine/context.h"
+#include "host/references.h"
 #include "support/paths.h"
 
 #define GUESSES 3

@@ -1,5 +1,6 @@
 /* A draft that was asked for and cannot start is an error, never a model that runs without it. */
 #include "core/engine/drafts/rig.h"
+#include "support/paths.h"
 
 static void assert_refuses(const char *model_path, tenon_model_options options, tenon_status code, const char *words)
 {

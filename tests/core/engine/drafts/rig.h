@@ -4,9 +4,6 @@
 
 #include "host/replies.h"
 
-/* A file or folder in tests/models. */
-const char *model_file(const char *relative);
-
 /* With an F32 cache. */
 tenon_context *open_drafted(const char *path, tenon_model_options options, tenon_context_options context_options);
 

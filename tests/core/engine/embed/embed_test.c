@@ -5,7 +5,10 @@
 #include <jansson.h>
 
 #include "host/host.h"
+#include "host/models.h"
+#include "host/references.h"
 #include "support/allocations.h"
+#include "support/messages.h"
 #include "support/paths.h"
 #include "support/random.h"
 
@@ -14,12 +17,10 @@
 
 static tenon_context *open_embedder(const char *name, tenon_context_options options)
 {
-    tenon_model *model = open_model(source_file(format_text("tests/models/%s", name)));
+    tenon_model *model = open_model(model_file(name));
     options.output = "hidden";
     options.kv_type = "f32";
-    tenon_context *context = open_context(model, options);
-    tenon_model_free(model);
-    return context;
+    return open_sole_context(model, options);
 }
 
 static tenon_embed_input of_ids(const int32_t *ids, uint32_t count)
@@ -57,12 +58,10 @@ static void expect_alike(const tenon_embedding *actual, const tenon_embedding *e
     expect_close(actual->values, expected->values, (size_t)expected->rows * expected->dimensions, label);
 }
 
-static const char *const families[] = {"llama", "qwen3", "gptoss", "gemma4-e", "qwen35moe"};
-
 Test(embed, pools_the_hidden_states_of_transformers_on_every_architecture)
 {
-    for (size_t i = 0; i < TENON_COUNT(families); i++) {
-        const char *folder = source_file(format_text("tests/models/%s", families[i]));
+    for (size_t i = 0; i < FAMILY_COUNT; i++) {
+        const char *folder = model_file(families[i]);
         const struct reference reference = read_reference(folder);
         const float *pooled = (const float *)read_whole_file(format_text("%s/pooled.f32", folder), NULL);
         tenon_context *context =
@@ -89,7 +88,7 @@ Test(embed, pools_the_hidden_states_of_transformers_on_every_architecture)
 
 Test(embed, an_embedding_model_needs_no_options_in_either_format)
 {
-    json_t *answers = json_load_file(source_file("tests/models/qwen3-embedding/embeddings.json"), 0, NULL);
+    json_t *answers = json_load_file(model_file("qwen3-embedding/embeddings.json"), 0, NULL);
     const uint32_t count = (uint32_t)json_array_size(answers);
     cr_assert_gt(count, 0);
     tenon_embed_input inputs[MOST_INPUTS];
@@ -114,7 +113,7 @@ Test(embed, an_embedding_model_needs_no_options_in_either_format)
         cr_expect_null(tenon_embeddings_get(embeddings, count));
         tenon_embeddings_free(embeddings);
     }
-    cr_expect_str_empty(notices());
+    cr_expect_str_empty(heard_notices());
     json_decref(answers);
 }
 
@@ -123,7 +122,7 @@ Test(embed, inputs_that_share_steps_equal_their_solo_runs)
     uint64_t seed = 1;
     static const char *const names[] = {"gptoss", "qwen35"};
     for (size_t n = 0; n < TENON_COUNT(names); n++) {
-        const struct reference reference = read_reference(source_file(format_text("tests/models/%s", names[n])));
+        const struct reference reference = read_reference(model_file(names[n]));
         const char *file = format_text("%s/model.gguf", names[n]);
         tenon_context *solo = open_embedder(file, (tenon_context_options){0});
         tenon_context *shared =
@@ -239,7 +238,7 @@ Test(embed, misuse_and_a_cancel_leave_the_context_usable)
 
 Test(embed, needs_a_context_for_hidden_states)
 {
-    tenon_model *model = open_model(source_file("tests/models/" EMBEDDER_FOLDER));
+    tenon_model *model = open_model(model_file(EMBEDDER_FOLDER));
     tenon_context *context = open_context(model, (tenon_context_options){0});
     const tenon_embed_input input = of_text("a");
     ASSERT_FAILS(tenon_embed(context, &input, 1, sizeof input, NULL, &(tenon_embeddings *){NULL}, &error),

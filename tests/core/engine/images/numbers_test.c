@@ -4,11 +4,11 @@
 
 #include "core/engine/images/rig.h"
 #include "engine/images/image.h"
+#include "host/references.h"
 #include "support/paths.h"
 
 #define BOUND 1e-4
 #define LOGIT_ROWS 8
-#define MOST_IDS 1024
 
 static void assert_resizes_as_recorded(const char *name)
 {
@@ -66,16 +66,6 @@ static double embedding_error(const char *name, tenon_context *context, tenon_im
     return error;
 }
 
-static uint32_t read_ids(const char *name, int32_t ids[MOST_IDS])
-{
-    char *text = read_whole_file(case_file(name, "image-ids.txt"), NULL);
-    uint32_t count = 0;
-    do
-        ids[count++] = (int32_t)strtol(text, &text, 10);
-    while (*text++ == ',' && count < MOST_IDS);
-    return count;
-}
-
 static int32_t placeholder_of(const char *name)
 {
     const char *key = strstr(read_whole_file(case_file(name, "hf/config.json"), NULL), "\"image_token_id\"");
@@ -84,8 +74,8 @@ static int32_t placeholder_of(const char *name)
 
 static double chat_logit_error(const char *name, tenon_context *context, tenon_image *const *images)
 {
-    int32_t ids[MOST_IDS];
-    const uint32_t count = read_ids(name, ids);
+    uint32_t count = 0;
+    const int32_t *ids = read_ids(case_file(name, "image-ids.txt"), &count);
     const int32_t placeholder = placeholder_of(name);
     const struct reference expected = read_floats(case_file(name, "image-logits.f32"));
     float *logits = calloc(expected.width, sizeof *logits);

@@ -12,7 +12,7 @@ const char *const vision_cases[VISION_CASE_COUNT] = {"gemma4-vision", "gemma4-e-
 
 const char *case_file(const char *name, const char *file)
 {
-    return source_file(format_text("tests/models/%s/%s", name, file));
+    return model_file(format_text("%s/%s", name, file));
 }
 
 tenon_model *open_seeing_model(const char *name, enum packaging packaging, tenon_model_options options)

@@ -2,8 +2,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "host/models.h"
 #include "host/replies.h"
-#include "support/paths.h"
 #include "support/random.h"
 
 #define LENGTH 640

@@ -1,6 +1,8 @@
 /* One reply's failure is its own, and no failure costs a sequence. */
 #include <string.h>
 
+#include "host/models.h"
+#include "host/references.h"
 #include "host/remotes.h"
 #include "host/replies.h"
 #include "support/allocations.h"
@@ -8,12 +10,9 @@
 
 static tenon_context *open_remotely(const char *family, uint32_t sequences)
 {
-    const char *path = source_file(format_text("tests/models/%s/model.gguf", family));
+    const char *path = family_file(family);
     tenon_model *model = open_remote_model(path, (tenon_model_options){.device = "remote:0"});
-    tenon_context *context =
-        open_context(model, (tenon_context_options){.length = 128, .sequences = sequences, .kv_type = "f32"});
-    tenon_model_free(model);
-    return context;
+    return open_sole_context(model, (tenon_context_options){.length = 128, .sequences = sequences, .kv_type = "f32"});
 }
 
 Test(faults, a_failed_step_is_tried_again_for_each_reply)
@@ -52,7 +51,7 @@ Test(faults, a_failure_repeats_and_frees_the_sequence)
 Test(faults, sequences_move_between_a_device_and_the_host)
 {
     connect_remote("", PLENTY);
-    const struct reference reference = read_reference(source_file("tests/models/qwen35"));
+    const struct reference reference = read_reference(model_file("qwen35"));
     tenon_context *remote = open_remotely("qwen35", 2);
     tenon_context *local = open_family("qwen35", (tenon_context_options){.length = 128});
     static char saved[1 << 20];

@@ -1,9 +1,10 @@
 /* How much of a prompt is reused, on every kind of state, and that reuse changes no answer. */
 #include <string.h>
 
+#include "host/models.h"
 #include "host/replies.h"
 #include "sdk/bytes.h"
-#include "support/paths.h"
+#include "support/texts.h"
 
 #define LENGTH 2048
 #define SETTINGS "\"temperature\": 0, \"logprobs\": true, \"ignore_eos\": true, \"max_tokens\": 150"
@@ -14,9 +15,7 @@ static const char *message(const char *role, const char *words, int repeats)
     tenon_bytes content = {0};
     for (int i = 0; i < repeats; i++)
         tenon_bytes_print(&content, "%s %d. ", words, i);
-    const char *text = format_text(MESSAGE, role, tenon_bytes_string(&content));
-    tenon_bytes_free(&content);
-    return text;
+    return format_text(MESSAGE, role, keep_and_free(&content));
 }
 
 static tenon_event chat(tenon_context *context, const char *family, const char *messages)

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/models.h"
+#include "host/references.h"
 #include "host/replies.h"
 #include "sdk/bytes.h"
 #include "support/paths.h"
@@ -28,7 +30,7 @@ static int32_t best_after(tenon_context *context, const int32_t *ids, uint32_t c
 
 Test(replies, a_greedy_reply_is_the_best_token_at_each_step)
 {
-    tenon_model *model = open_model(source_file("tests/models/qwen3/model.gguf"));
+    tenon_model *model = open_model(model_file("qwen3/model.gguf"));
     tenon_context *context = open_context(model, (tenon_context_options){.kv_type = "f32"});
     const tenon_vocab *vocab = NULL;
     ASSERT_OK(tenon_model_vocab(model, &vocab, &error));
@@ -136,7 +138,7 @@ static double reference_logprob(const struct reference *reference, uint32_t row,
 
 Test(replies, logprobs_of_prompt_and_reply_are_those_of_transformers)
 {
-    const struct reference reference = read_reference(source_file("tests/models/qwen35"));
+    const struct reference reference = read_reference(model_file("qwen35"));
     tenon_context *context = open_family("qwen35", (tenon_context_options){.length = 64, .step_outputs = 7});
     const char *plain = greedy_request(reference.ids, 30, 1);
     ask(context, plain);

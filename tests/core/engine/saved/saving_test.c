@@ -2,9 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/models.h"
+#include "host/references.h"
 #include "host/replies.h"
 #include "sdk/checksum.h"
 #include "support/paths.h"
+#include "support/scratch.h"
 
 #define PREFIX 40
 
@@ -12,11 +15,6 @@ struct saved {
     char *data;
     uint64_t bytes;
 };
-
-static struct reference reference_of(const char *family)
-{
-    return read_reference(source_file(format_text("tests/models/%s", family)));
-}
 
 static struct saved save(tenon_context *context, uint32_t sequence)
 {
@@ -30,7 +28,7 @@ static struct saved save(tenon_context *context, uint32_t sequence)
 /* The first ids of the model's reference, with a checkpoint half way. */
 static struct saved save_prefix(const char *family, const char *kv_type)
 {
-    const struct reference reference = reference_of(family);
+    const struct reference reference = read_reference(model_file(family));
     tenon_context *context =
         open_family(family, (tenon_context_options){.length = 4096, .step_tokens = 8, .kv_type = kv_type});
     feed_reference(context, 0, &reference, 0, PREFIX / 2, 8);
@@ -43,7 +41,7 @@ static struct saved save_prefix(const char *family, const char *kv_type)
 
 static void assert_goes_on(const char *family, const char *kv_type, const char *data, uint64_t bytes, double bound)
 {
-    const struct reference reference = reference_of(family);
+    const struct reference reference = read_reference(model_file(family));
     tenon_context *context =
         open_family(family, (tenon_context_options){.length = reference.count, .sequences = 2, .kv_type = kv_type});
     ASSERT_OK(tenon_sequence_restore(context, 1, data, bytes, &error));
@@ -96,7 +94,7 @@ Test(saving, format_1_still_opens)
 
 Test(saving, a_reply_continues_from_a_restored_sequence)
 {
-    const char *request = greedy_request(reference_of("qwen35").ids, PREFIX, 10);
+    const char *request = greedy_request(read_reference(model_file("qwen35")).ids, PREFIX, 10);
     tenon_context *context = open_family("qwen35", (tenon_context_options){.length = 128, .sequences = 2});
     const struct outcome first = ask(context, request);
     const struct saved saved = save(context, first.done.sequence);
@@ -121,10 +119,9 @@ Test(saving, another_model_or_context_is_refused)
 {
     const struct saved saved = save_prefix("llama", "f32");
     size_t length = 0;
-    char *file = read_whole_file(source_file("tests/models/llama/model.gguf"), &length);
+    char *file = read_whole_file(model_file("llama/model.gguf"), &length);
     file[length - 1024] ^= 1; /* the lowest bit of one weight */
-    write_whole_file(scratch_file("tuned.gguf"), file, length);
-    tenon_model *tuned = open_model(scratch_file("tuned.gguf"));
+    tenon_model *tuned = open_model(write_scratch_file("tuned.gguf", file, length));
 
     tenon_context *contexts[] = {open_context(tuned, (tenon_context_options){.length = 64, .kv_type = "f32"}),
                                  open_family("llama", (tenon_context_options){.length = 64, .kv_type = "f16"}),
@@ -146,7 +143,7 @@ static void seal(struct saved saved)
 
 Test(saving, damage_is_refused_and_the_sequence_stays)
 {
-    const struct reference reference = reference_of("qwen35");
+    const struct reference reference = read_reference(model_file("qwen35"));
     const struct saved saved = save_prefix("qwen35", "f32");
     tenon_context *context = open_family("qwen35", (tenon_context_options){.length = 64});
     feed_reference(context, 0, &reference, 0, 5, 5);

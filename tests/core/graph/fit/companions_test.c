@@ -2,7 +2,7 @@
 #include "core/graph/fit/header_writer.h"
 #include "core/graph/fit/plans.h"
 #include "model/damage.h"
-#include "support/paths.h"
+#include "support/texts.h"
 
 #define CARD (32 * GIB)
 #define TOKENS 262144

@@ -3,7 +3,8 @@
 
 #include "core/graph/fit/large_model.h"
 #include "core/graph/fit/plans.h"
-#include "support/paths.h"
+#include "host/models.h"
+#include "support/texts.h"
 
 #define VAST (64 * GIB)
 

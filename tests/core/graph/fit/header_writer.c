@@ -9,7 +9,7 @@
 #include "sdk/checked.h"
 #include "sdk/shape.h"
 #include "sdk/types/types.h"
-#include "support/paths.h"
+#include "support/texts.h"
 
 #define ALIGNMENT 32
 

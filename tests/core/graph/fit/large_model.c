@@ -1,7 +1,7 @@
 #include "core/graph/fit/large_model.h"
 
 #include "core/graph/fit/header_writer.h"
-#include "support/paths.h"
+#include "support/texts.h"
 
 #define WIDTH 2048
 #define KV_WIDTH 512

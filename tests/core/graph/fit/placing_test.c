@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "core/graph/fit/plans.h"
+#include "host/models.h"
+#include "host/references.h"
 #include "support/paths.h"
 
 #define DEVICE_COUNT 4
@@ -51,7 +53,7 @@ static const json_t *check_placement(const char *family, tenon_model_options wis
     const json_t *plan = read_plan(text);
     cr_assert(json_equal(plan, foreseen));
 
-    struct reference reference = read_reference(source_file(format_text("tests/models/%s", family)));
+    struct reference reference = read_reference(model_file(family));
     float *expected = logits_on_the_cpu(family, &reference);
     float *logits = logits_of(context, &reference);
     reference.logits = expected;

@@ -2,20 +2,11 @@
 
 #include <string.h>
 
-#include "support/paths.h"
-
-const char *family_file(const char *family)
-{
-    return source_file(format_text("tests/models/%s/model.gguf", family));
-}
+#include "support/json.h"
 
 const json_t *read_plan(tenon_text *text)
 {
-    static json_t *kept;
-    if (!kept)
-        kept = json_array();
-    json_t *plan = json_loads(tenon_text_data(text), 0, NULL);
-    cr_assert_eq(json_array_append_new(kept, plan), 0);
+    const json_t *plan = keep_json(json_loads(tenon_text_data(text), 0, NULL));
     tenon_text_free(text);
     return plan;
 }

@@ -5,7 +5,6 @@
 #include <jansson.h>
 
 #include "host/remotes.h"
-#include "host/replies.h"
 
 #define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
@@ -13,8 +12,6 @@
 
 /* What docs/memory.md says is left free on the host. */
 #define HEADROOM (48 * MIB)
-
-const char *family_file(const char *family);
 
 struct order {
     const char *path;

@@ -4,9 +4,10 @@
 
 #include "core/graph/fit/large_model.h"
 #include "core/graph/fit/plans.h"
+#include "host/models.h"
 #include "sdk/checked.h"
-#include "support/paths.h"
 #include "support/random.h"
+#include "support/texts.h"
 
 #define DEVICE_COUNT 3
 #define HOST 2

@@ -81,14 +81,9 @@ static int check_reply(tenon_context *context, const char *members, int seed, co
 
 static tenon_context *open_tiny(const char *family, const char *jinja, uint32_t sequences)
 {
-    const tenon_model_options options = {.size = sizeof options, .device = "cpu", .threads = 1};
-    tenon_runtime *runtime = open_runtime(NULL);
     tenon_model *model = NULL;
-    ASSERT_OK(tenon_model_open(runtime, folder_with_template(family, jinja), &options, &model, &error));
-    tenon_runtime_free(runtime);
-    tenon_context *context = open_context(model, (tenon_context_options){.length = 4096, .sequences = sequences});
-    tenon_model_free(model);
-    return context;
+    ASSERT_OK(try_cpu_model(folder_with_template(family, jinja), (tenon_model_options){0}, &model, &error));
+    return open_sole_context(model, (tenon_context_options){.length = 4096, .sequences = sequences});
 }
 
 static void check(const char *family, const char *jinja)

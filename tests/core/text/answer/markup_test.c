@@ -193,9 +193,7 @@ static const char *spliced(const struct sample *samples, uint64_t *seed)
         const uint32_t taken = random_below(seed, 2) ? length - start : random_below(seed, length - start);
         tenon_bytes_append_utf8(&bytes, reply + start, taken);
     }
-    const char *text = quoted(tenon_bytes_string(&bytes));
-    tenon_bytes_free(&bytes);
-    return text;
+    return quoted(keep_and_free(&bytes));
 }
 
 Test(markup, spliced_samples_give_the_same_streamed_and_whole)

@@ -4,28 +4,16 @@
 
 #include "engine/vocab.h"
 #include "support/allocations.h"
+#include "support/json.h"
 #include "support/scratch.h"
 #include "text/chat/parts.h"
-
-static const char *replaced(const char *text, char from, char to)
-{
-    char *copy = (char *)format_text("%s", text);
-    for (char *at = strchr(copy, from); at; at = strchr(at, from))
-        *at = to;
-    return copy;
-}
-
-const char *quoted(const char *text)
-{
-    return replaced(text, '`', '"');
-}
 
 const char *folder_with_template(const char *family, const char *jinja)
 {
     static const char *const files[] = {"config.json", "generation_config.json", "model.safetensors", "tokenizer.json",
                                         "tokenizer_config.json"};
     static int copies;
-    const char *original = source_file(format_text("tests/models/%s/hf", family));
+    const char *original = model_file(format_text("%s/hf", family));
     if (!jinja)
         return original;
     const char *copy = format_text("model-%d", copies++);
@@ -54,15 +42,9 @@ const struct chat *open_chat(const char *family, const char *jinja)
 
 json_t *request_with(const char *members)
 {
-    static json_t *kept;
-    if (!kept)
-        kept = json_array();
-    json_error_t error;
-    json_t *request = json_loads(quoted(format_text("{%s}", members)), JSON_ALLOW_NUL, &error);
-    cr_assert_not_null(request, "%s in %s", error.text, members);
+    json_t *request = keep_json(parse_json(format_text("{%s}", members)));
     if (!json_object_get(request, "prompt") && !json_object_get(request, "messages"))
         json_object_set_new(request, "messages", json_pack("[{s:s, s:s}]", "role", "user", "content", "hello"));
-    json_array_append_new(kept, request);
     return request;
 }
 
@@ -85,9 +67,7 @@ tenon_status transcribe(void *transcript, const struct answer_piece *piece, teno
 
 const char *transcript_close(struct transcript *transcript)
 {
-    const char *text = replaced(tenon_bytes_string(&transcript->text), '"', '`');
-    tenon_bytes_free(&transcript->text);
-    return text;
+    return replaced(keep_and_free(&transcript->text), '"', '`');
 }
 
 static void append_bytes(const struct tokenizer *tokenizer, const char *text, tenon_bytes *ids)

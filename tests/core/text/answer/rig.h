@@ -16,8 +16,6 @@
     "`text`: {`type`: `string`, `description`: `d`}, `count`: {`type`: `integer`, `description`: `d`},"                \
     "`loud`: {`type`: `boolean`, `description`: `d`}, `more`: {`type`: `object`, `description`: `d`}}}}}]"
 
-const char *quoted(const char *text);
-
 /* A copy of a folder in tests/models with this chat template, or with none for "". For NULL, the folder itself. */
 const char *folder_with_template(const char *family, const char *jinja);
 

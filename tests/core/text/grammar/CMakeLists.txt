@@ -1,6 +1,6 @@
 tenon_add_test(grammar
-               SOURCES gbnf_test.c limits_test.c mask_test.c schema/schema_test.c rig.c ../tokenizer/sources.c
-               LIBRARIES tenon_core)
+               SOURCES gbnf_test.c limits_test.c mask_test.c schema/schema_test.c rig.c
+               LIBRARIES test_loader tenon_core)
 
 add_executable(bench-grammar ${PROJECT_SOURCE_DIR}/bench/grammar.c)
 target_link_libraries(bench-grammar PRIVATE tenon_core)

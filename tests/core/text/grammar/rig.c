@@ -124,13 +124,3 @@ bool matches(const char *gbnf, const char *text)
     grammar_free(grammar);
     return is_match;
 }
-
-const char *repeated(const char *text, size_t count)
-{
-    tenon_bytes copies = {0};
-    for (size_t i = 0; i < count; i++)
-        tenon_bytes_append_string(&copies, text);
-    const char *kept = format_text("%s", tenon_bytes_string(&copies));
-    tenon_bytes_free(&copies);
-    return kept;
-}

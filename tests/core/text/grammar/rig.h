@@ -7,7 +7,7 @@
 
 #include <criterion/criterion.h>
 
-#include "core/text/tokenizer/sources.h"
+#include "loader/sources.h"
 #include "support/paths.h"
 #include "text/grammar/gbnf.h"
 #include "text/grammar/grammar.h"
@@ -40,8 +40,5 @@ void take(struct grammar *grammar, int32_t token);
 bool take_text(struct grammar *grammar, const char *text);
 
 bool matches(const char *gbnf, const char *text);
-
-/* Lives until the test ends. */
-const char *repeated(const char *text, size_t count);
 
 #endif

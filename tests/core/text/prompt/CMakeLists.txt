@@ -1,2 +1,2 @@
-tenon_add_test(prompt SOURCES cutting_test.c defaults_test.c markup_test.c messages_test.c rig.c ../tokenizer/sources.c
-               LIBRARIES tenon_core NEEDS bundled_plugins)
+tenon_add_test(prompt SOURCES cutting_test.c defaults_test.c markup_test.c messages_test.c rig.c
+               LIBRARIES test_host test_loader tenon_core NEEDS bundled_plugins)

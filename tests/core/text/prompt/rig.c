@@ -1,23 +1,13 @@
 #include "core/text/prompt/rig.h"
 
+#include "host/models.h"
 #include "text/tokenizer/parts.h"
-
-static void pass_notice_on(void *user, const char *text, uint64_t length)
-{
-    (void)user;
-    tenon_notice(listening_core(), "%.*s", (int)length, text);
-}
 
 tenon_vocab *open_vocab(const char *family, const char *source)
 {
-    const char *folder = build_file("lib/tenon");
-    const tenon_runtime_options options = {
-        .size = sizeof options, .plugin_folder_count = 1, .plugin_folders = &folder, .notice = pass_notice_on};
-    const char *path = source_file(format_text("tests/models/%s/model.gguf", family));
-    tenon_runtime *runtime = NULL;
+    tenon_runtime *runtime = open_runtime(NULL);
     tenon_vocab *vocab = NULL;
-    cr_assert_eq(tenon_runtime_create(&options, &runtime, NULL), TENON_OK);
-    cr_assert_eq(tenon_vocab_open(runtime, path, &vocab, NULL), TENON_OK);
+    ASSERT_OK(tenon_vocab_open(runtime, family_file(family), &vocab, &error));
     tenon_runtime_free(runtime);
     if (source) {
         json_t *text = json_string(source);
@@ -38,9 +28,7 @@ static const char *spell(const struct tokenizer *tokenizer, const int32_t *ids, 
                   &fault);
         tenon_bytes_append_string(&text, is_marked ? "»" : "");
     }
-    const char *kept = format_text("%s", tenon_bytes_string(&text));
-    tenon_bytes_free(&text);
-    return kept;
+    return keep_and_free(&text);
 }
 
 static struct made make(const tenon_vocab *vocab, const char *request, struct prompt_room room, bool marks)

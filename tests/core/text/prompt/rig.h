@@ -7,8 +7,8 @@
 
 #include <criterion/criterion.h>
 
-#include "core/text/tokenizer/sources.h"
 #include "engine/vocab.h"
+#include "loader/sources.h"
 #include "support/paths.h"
 #include "text/chat/prompt.h"
 

@@ -1,7 +1,6 @@
 tenon_add_test(sampler
                SOURCES draw_test.c logprobs_test.c penalties_test.c settings_test.c shortlist_test.c rig.c
-                       ../tokenizer/sources.c
-               LIBRARIES tenon_core)
+               LIBRARIES test_loader tenon_core)
 
 add_executable(bench-sampler ${PROJECT_SOURCE_DIR}/bench/sampler.c)
 target_include_directories(bench-sampler PRIVATE ${PROJECT_SOURCE_DIR}/tests)

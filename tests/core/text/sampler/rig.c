@@ -7,7 +7,7 @@ struct sampler_setup plain_setup(const json_t *request, uint32_t logit_count)
     static struct tokenizer *tokenizer;
     if (!model) {
         tenon_fault fault;
-        assert_ok(source_open(listening_core(), source_file("tests/models/qwen3/model.gguf"), &model, &fault), &fault);
+        model = open_source(model_file("qwen3/model.gguf"));
         assert_ok(tokenizer_create(model, NULL, &tokenizer, &fault), &fault);
         recommendations = make_source("{`general.sampling.temp`: 1, `general.sampling.top_k`: 0,"
                                       "`general.sampling.top_p`: 1, `general.sampling.min_p`: 0}");
@@ -15,18 +15,9 @@ struct sampler_setup plain_setup(const json_t *request, uint32_t logit_count)
     return (struct sampler_setup){recommendations, tokenizer, logit_count, request, NULL, 0};
 }
 
-static const json_t *keep(json_t *value)
-{
-    static json_t *kept;
-    if (!kept)
-        kept = json_array();
-    cr_assert_eq(json_array_append_new(kept, value), 0);
-    return value;
-}
-
 const json_t *request_of(const char *text)
 {
-    return keep(parse_json(text));
+    return keep_json(parse_json(text));
 }
 
 struct sampler *create(const struct sampler_setup *setup)
@@ -57,7 +48,7 @@ int32_t choose_once(const char *request, const float *logits, uint32_t count, co
 
 const json_t *oracle_cases(const char *name)
 {
-    const json_t *file = keep(json_load_file(source_file("tests/core/text/sampler/expected.json"), 0, NULL));
+    const json_t *file = keep_json(json_load_file(source_file("tests/core/text/sampler/expected.json"), 0, NULL));
     cr_assert_gt(json_array_size(json_object_get(file, name)), 0);
     return json_object_get(file, name);
 }

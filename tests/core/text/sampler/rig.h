@@ -4,7 +4,7 @@
 
 #include <criterion/criterion.h>
 
-#include "core/text/tokenizer/sources.h"
+#include "loader/sources.h"
 #include "support/paths.h"
 #include "support/random.h"
 #include "text/sampler/sampler.h"

@@ -5,7 +5,7 @@
 #include <criterion/criterion.h>
 
 #include "core/text/template/rendering.h"
-#include "support/paths.h"
+#include "support/texts.h"
 
 Test(faults, name_the_line_and_the_cause)
 {

@@ -114,7 +114,7 @@ Test(scale, long_chains_are_not_deep)
                      "5001");
     const char *branches = format_text("{%% if 0 %%}%s{%% endif %%}", nest("{% elif 0 %}", "{% else %}a", "", 5000));
     cr_expect_str_eq(expect_text(branches, parse_json(NO_MESSAGES)), "a");
-    const char *arguments = nest("[", format_text("\"%s\"", nest("[", "", "", 500)), "]", 100);
+    const char *arguments = nest("[", format_text("\"%s\"", repeated("[", 500)), "]", 100);
     cr_expect_str_eq(
         expect_text("{{ messages[0].tool_calls[0].arguments | tojson }}", request_with_arguments(arguments)),
         arguments);
@@ -134,7 +134,7 @@ Test(scale, accumulating_is_linear)
                          "{% set ns.text = ns.text + m.content ~ '.' %}{% set ns.list = ns.list + [m.role ~ '!'] %}"
                          "{% endfor %}{{ ns.text }}{{ ns.list | join }}";
     const struct prompt_budget budget = {4000 * UINT64_C(500), 16 * MEBIBYTE};
-    cr_expect_eq(render_within(source, long_chat(4000, nest("a", "", "", 199)), budget, NULL), 4000 * 200 + 2000 * 15);
+    cr_expect_eq(render_within(source, long_chat(4000, repeated("a", 199)), budget, NULL), 4000 * 200 + 2000 * 15);
 }
 
 Test(scale, garbage_is_collected_and_the_rest_is_kept)
@@ -162,7 +162,7 @@ static void render_large_requests(const char *path)
     const char *source = read_whole_file(path, NULL);
     const struct prompt_budget budget = {TEMPLATE_MAX_STEPS, TEMPLATE_MAX_MEMORY_BYTES};
     cr_expect_gt(render_within(source, long_chat(2001, "Ten bytes."), budget, NULL), 20000);
-    cr_expect_gt(render_within(source, long_chat(1, nest("Ten bytes.", "", "", 1000000)), budget, NULL), 10000000);
+    cr_expect_gt(render_within(source, long_chat(1, repeated("Ten bytes.", 1000000)), budget, NULL), 10000000);
 }
 
 Test(scale, large_requests)

@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 
 #include "core/text/template/rendering.h"
-#include "support/paths.h"
+#include "support/texts.h"
 
 /* Compares the prompt, with its literal spans in guillemets. */
 static void expect_spans(const char *source, const char *role, const char *expected)

@@ -11,14 +11,6 @@ struct chat_template template_from(const char *source)
     return (struct chat_template){source, strlen(source), "<s>", "</s>"};
 }
 
-json_t *parse_json(const char *text)
-{
-    json_error_t error;
-    json_t *json = json_loads(text, JSON_ALLOW_NUL | JSON_DECODE_ANY, &error);
-    cr_assert_not_null(json, "%s", error.text);
-    return json;
-}
-
 const char *suite_file(const char *name)
 {
     return source_file(format_text("tests/core/text/template/%s", name));
@@ -26,7 +18,10 @@ const char *suite_file(const char *name)
 
 json_t *load_suite_json(const char *name)
 {
-    return parse_json(read_whole_file(suite_file(name), NULL));
+    json_error_t error;
+    json_t *json = json_load_file(suite_file(name), JSON_ALLOW_NUL, &error);
+    cr_assert_not_null(json, "%s", error.text);
+    return json;
 }
 
 const char *expect_text(const char *source, json_t *request)
@@ -56,13 +51,5 @@ void expect_fault(const char *source, json_t *request, tenon_status code, const 
 
 const char *nest(const char *open, const char *middle, const char *close, size_t count)
 {
-    tenon_bytes text = {0};
-    for (size_t i = 0; i < count; i++)
-        tenon_bytes_append_string(&text, open);
-    tenon_bytes_append_string(&text, middle);
-    for (size_t i = 0; i < count; i++)
-        tenon_bytes_append_string(&text, close);
-    const char *nested = format_text("%s", tenon_bytes_string(&text));
-    tenon_bytes_free(&text);
-    return nested;
+    return format_text("%s%s%s", repeated(open, count), middle, repeated(close, count));
 }

@@ -2,13 +2,12 @@
 #ifndef TENON_TESTS_CORE_TEXT_TEMPLATE_RENDERING_H
 #define TENON_TESTS_CORE_TEXT_TEMPLATE_RENDERING_H
 
+#include "support/json.h"
 #include "text/template/prompt.h"
 
 #define NO_MESSAGES "{\"messages\": []}"
 
 struct chat_template template_from(const char *source);
-
-json_t *parse_json(const char *text);
 
 /* `name` is relative to this folder. */
 const char *suite_file(const char *name);

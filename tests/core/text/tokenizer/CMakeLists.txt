@@ -1,3 +1,3 @@
 tenon_add_test(tokenizer
-    SOURCES custom_test.c extra_test.c import_test.c keys_test.c merge_test.c oracle_test.c text_test.c sources.c trial.c
-    LIBRARIES tenon_core)
+    SOURCES custom_test.c extra_test.c import_test.c keys_test.c merge_test.c oracle_test.c text_test.c trial.c
+    LIBRARIES test_loader tenon_core)

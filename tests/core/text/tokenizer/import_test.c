@@ -4,6 +4,7 @@
 #include "core/text/tokenizer/trial.h"
 #include "support/allocations.h"
 #include "support/random.h"
+#include "support/scratch.h"
 
 /* A small tokenizer.json, with `changes` merged into it. */
 static json_t *small_file(const char *changes)
@@ -40,8 +41,8 @@ Test(import, pads_to_the_size_of_the_model)
 
 Test(import, gathers_stop_tokens)
 {
-    write_json("generation_config.json", "{`eos_token_id`: [2, 77]}");
-    write_json("tokenizer_config.json", "{`eos_token`: `</s>`}");
+    write_scratch_json("generation_config.json", "{`eos_token_id`: [2, 77]}");
+    write_scratch_json("tokenizer_config.json", "{`eos_token`: `</s>`}");
     const struct trial trial = open_small("{`eos_token_id`: 0, `text_config`: {`eos_token_id`: [3]}}");
     cr_expect_eq(tokenizer_eos(trial.tokenizer), 5);
     expect_text(stop_ids(trial), "0 2 3 5");
@@ -59,23 +60,23 @@ static void expect_bos(int32_t id)
 Test(import, finds_bos_where_transformers_does)
 {
     expect_bos(1);
-    write_json("tokenizer_config.json", "{`bos_token`: null}");
+    write_scratch_json("tokenizer_config.json", "{`bos_token`: null}");
     expect_bos(NO_TOKEN);
-    write_json("tokenizer_config.json", "{`bos_token`: `<absent>`}");
+    write_scratch_json("tokenizer_config.json", "{`bos_token`: `<absent>`}");
     expect_bos(NO_TOKEN);
     assert_mentions(heard_notices(), "<absent>");
-    write_json("tokenizer_config.json", "{`bos_token`: {`content`: `<s>`}, `add_bos_token`: true}");
+    write_scratch_json("tokenizer_config.json", "{`bos_token`: {`content`: `<s>`}, `add_bos_token`: true}");
     expect_bos(3);
-    write_json("special_tokens_map.json", "{`bos_token`: `</s>`}");
+    write_scratch_json("special_tokens_map.json", "{`bos_token`: `</s>`}");
     expect_bos(5);
-    write_json("tokenizer_config.json", "{`bos_token`: `<s>`, `added_tokens_decoder`: {}}");
+    write_scratch_json("tokenizer_config.json", "{`bos_token`: `<s>`, `added_tokens_decoder`: {}}");
     expect_bos(3);
 }
 
 Test(import, takes_added_tokens_from_the_configuration)
 {
-    write_json("tokenizer_config.json", "{`added_tokens_decoder`: {`6`: {`content`: `<x>`, `special`: true},"
-                                        "`4`: {`content`: `<y>`}, `0`: {`content`: `<z>`}}}");
+    write_scratch_json("tokenizer_config.json", "{`added_tokens_decoder`: {`6`: {`content`: `<x>`, `special`: true},"
+                                                "`4`: {`content`: `<y>`}, `0`: {`content`: `<z>`}}}");
     const struct trial trial = open_small("{}");
     expect_text(encode(trial, "<x><y><z>", TENON_TEXT_CONTROL), "6 4");
     expect_text(encode(trial, "<x><y>", 0), "4");
@@ -93,18 +94,18 @@ static void expect_template(const char *key, const char *text)
 Test(import, finds_the_chat_template)
 {
     expect_template(TENON_KEY_CHAT_TEMPLATE, "");
-    write_json("chat_template.json", "{`chat_template`: `first`}");
+    write_scratch_json("chat_template.json", "{`chat_template`: `first`}");
     expect_template(TENON_KEY_CHAT_TEMPLATE, "first");
-    write_json("tokenizer_config.json", "{`chat_template`: `second`}");
+    write_scratch_json("tokenizer_config.json", "{`chat_template`: `second`}");
     expect_template(TENON_KEY_CHAT_TEMPLATE, "second");
-    write_json("tokenizer_config.json", "{`chat_template`: [{`name`: `tool_use`, `template`: `tools`},"
-                                        "{`name`: `default`, `template`: `third`}]}");
+    write_scratch_json("tokenizer_config.json", "{`chat_template`: [{`name`: `tool_use`, `template`: `tools`},"
+                                                "{`name`: `default`, `template`: `third`}]}");
     expect_template(TENON_KEY_CHAT_TEMPLATE, "third");
     expect_template(TENON_KEY_CHAT_TEMPLATE ".tool_use", "tools");
-    write_whole_file(scratch_file("chat_template.jinja"), "{{ last }}\r\n", 12);
+    write_scratch_text("chat_template.jinja", "{{ last }}\r\n");
     expect_template(TENON_KEY_CHAT_TEMPLATE, "{{ last }}\n");
 
-    write_json("tokenizer_config.json", "{`chat_template`: [7]}");
+    write_scratch_json("tokenizer_config.json", "{`chat_template`: [7]}");
     expect_refusal(open_folder(small_file("{}"), "{}"), TENON_ERR_DAMAGED, "chat_template");
 }
 
@@ -217,7 +218,7 @@ Test(import, survives_any_kind_in_any_place)
 
 Test(import, survives_each_failed_allocation)
 {
-    write_whole_file(scratch_file("chat_template.jinja"), "{{ a }}", 7);
+    write_scratch_text("chat_template.jinja", "{{ a }}");
     for (size_t i = 0; i < TENON_COUNT(varied_pipelines); i++) {
         source_close(open_folder(variant_file(varied_pipelines[i]), "{`vocab_size`: 500, `eos_token_id`: 2}"));
         bool failed = true;

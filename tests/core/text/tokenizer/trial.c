@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "support/scratch.h"
+
 static tenon_status try_open(struct trial *trial, tenon_fault *fault)
 {
     TENON_TRY(vocab_import(trial->source, fault));
@@ -32,14 +34,6 @@ void trial_close(struct trial trial)
     source_close(trial.source);
 }
 
-tenon_source *open_source(const char *path)
-{
-    tenon_source *source = NULL;
-    tenon_fault fault;
-    cr_assert_eq(source_open(listening_core(), path, &source, &fault), TENON_OK, "%s", fault.cause);
-    return source;
-}
-
 json_t *oracle_entry(const char *name)
 {
     static json_t *entries;
@@ -65,15 +59,10 @@ static void write_and_release(const char *name, json_t *value)
     json_decref(value);
 }
 
-void write_json(const char *name, const char *text)
-{
-    write_and_release(name, parse_json(text));
-}
-
 tenon_source *open_folder(json_t *tokenizer_file, const char *config)
 {
     static const char no_tensors[] = "\x08\0\0\0\0\0\0\0{}      ";
-    write_whole_file(scratch_file("model.safetensors"), no_tensors, sizeof no_tensors - 1);
+    write_scratch_file("model.safetensors", no_tensors, sizeof no_tensors - 1);
     json_t *settings = parse_json(config);
     json_object_set_new(settings, "model_type", json_string("test"));
     write_and_release("config.json", settings);
@@ -90,13 +79,6 @@ tenon_source *scored_source(void)
     set_key(source, TENON_KEY_SCORES, json_object_get(scored, "scores"));
     set_key(source, TENON_KEY_TOKEN_TYPES, json_object_get(scored, "types"));
     return source;
-}
-
-static const char *keep_and_free(tenon_bytes *text)
-{
-    const char *kept = format_text("%s", tenon_bytes_string(text));
-    tenon_bytes_free(text);
-    return kept;
 }
 
 static void print_id(tenon_bytes *text, long long id)

@@ -7,7 +7,7 @@
 #include <criterion/criterion.h>
 #include <tenon/vocab.h>
 
-#include "core/text/tokenizer/sources.h"
+#include "loader/sources.h"
 #include "sdk/text/keys.h"
 #include "support/paths.h"
 #include "text/tokenizer/tokenizer.h"
@@ -22,17 +22,14 @@ struct trial trial_open(tenon_source *source);
 void expect_refusal(tenon_source *source, tenon_status code, const char *words);
 void trial_close(struct trial trial);
 
-tenon_source *open_source(const char *path);
-
 /* An entry of vocabularies.json, which lives until the test ends. */
 json_t *oracle_entry(const char *name);
 
 /* The whole tokenizer.json of a variant in that file; the caller's to release. */
 json_t *variant_file(const char *name);
 
-/* The scratch folder as a model without tensors. Releases `tokenizer_file`. write_json() reads as parse_json(). */
+/* The scratch folder as a model without tensors. Releases `tokenizer_file`. */
 tenon_source *open_folder(json_t *tokenizer_file, const char *config);
-void write_json(const char *name, const char *text);
 
 tenon_source *scored_source(void);
 

@@ -1,14 +1,12 @@
-/* Sources without files, for tests of what reads keys. */
-#ifndef TENON_TESTS_CORE_TEXT_TOKENIZER_SOURCES_H
-#define TENON_TESTS_CORE_TEXT_TOKENIZER_SOURCES_H
-
-#include <jansson.h>
+/* Sources for the tests of what reads them. Their notices go to heard_notices(). */
+#ifndef TENON_TESTS_LOADER_SOURCES_H
+#define TENON_TESTS_LOADER_SOURCES_H
 
 #include "model/source.h"
+#include "support/json.h"
 #include "support/messages.h"
 
-/* Parses JSON in which ` stands for ", so that tests need no backslashes. */
-json_t *parse_json(const char *text);
+tenon_source *open_source(const char *path);
 
 /* Sets a key to a JSON scalar or list. The string "NaN" is that number, and an empty list removes the key. */
 void set_key(tenon_source *source, const char *key, const json_t *value);
@@ -17,7 +15,7 @@ void set_key(tenon_source *source, const char *key, const json_t *value);
  * front. */
 void set_keys(tenon_source *source, const char *object);
 
-/* A GGUF source with those keys. */
+/* A GGUF source with those keys, and no file. */
 tenon_source *make_source(const char *object);
 
 #endif

@@ -1,4 +1,4 @@
-#include "core/text/tokenizer/sources.h"
+#include "loader/sources.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,19 +6,14 @@
 
 #include <criterion/criterion.h>
 
-#include "support/paths.h"
+#include "support/texts.h"
 
-json_t *parse_json(const char *text)
+tenon_source *open_source(const char *path)
 {
-    char *copy = strdup(text);
-    cr_assert_not_null(copy);
-    for (char *quote = copy; (quote = strchr(quote, '`')) != NULL;)
-        *quote = '"';
-    json_error_t error;
-    json_t *value = json_loads(copy, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
-    free(copy);
-    cr_assert_not_null(value, "%s in %s", error.text, text);
-    return value;
+    tenon_source *source = NULL;
+    tenon_fault fault;
+    assert_ok(source_open(listening_core(), path, &source, &fault), &fault);
+    return source;
 }
 
 static tenon_datum to_datum(const json_t *value)

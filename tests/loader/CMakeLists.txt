@@ -1,0 +1,3 @@
+# Shared by the suites that need a source but no model, here and under core/.
+add_library(test_loader OBJECT sources.c)
+target_link_libraries(test_loader PUBLIC tenon_loader test_support)
