@@ -1,7 +1,7 @@
 option(TENON_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang; see ./dev fuzz" OFF)
 
 # One program holds every target. Without libFuzzer it replays the seeds and the kept findings.
-add_executable(tenon-fuzz harness.c model_targets.c text_targets.c)
+add_executable(tenon-fuzz grammar_targets.c harness.c heap_files.c model_targets.c text_targets.c)
 target_include_directories(tenon-fuzz PRIVATE ..)
 target_link_libraries(tenon-fuzz PRIVATE tenon_core)
 target_compile_definitions(tenon-fuzz PRIVATE MODELS="${PROJECT_SOURCE_DIR}/tests/models"

@@ -21,6 +21,11 @@
 
 static const tenon_model_options one_thread = {.size = sizeof one_thread, .threads = 1, .device = "cpu"};
 
+static bool is_chosen_to_load(struct input input)
+{
+    return tenon_checksum(input.data, input.length, 0) % LOADED_ONE_IN == 0;
+}
+
 static json_t *parse_report(tenon_text *text)
 {
     json_t *report = json_loadb(tenon_text_data(text), tenon_text_length(text), JSON_ALLOW_NUL, NULL);
@@ -104,7 +109,7 @@ static void examine_files(const char *path)
 
 static bool try_model(const char *path, struct input input)
 {
-    const bool is_chosen = tenon_checksum(input.data, input.length, 0) % LOADED_ONE_IN == 0;
+    const bool is_chosen = is_chosen_to_load(input);
     tenon_error *error = NULL;
     if (is_chosen)
         examine_files(path);
@@ -174,7 +179,7 @@ bool fuzz_adapter(struct input input)
     }
     pad_files(WEIGHT_BYTES);
 
-    const bool is_chosen = tenon_checksum(input.data, input.length, 0) % LOADED_ONE_IN == 0;
+    const bool is_chosen = is_chosen_to_load(input);
     tenon_model_options options = one_thread;
     options.adapters = &adapter;
     options.adapter_count = 1;
@@ -189,7 +194,7 @@ bool fuzz_adapter(struct input input)
 
 bool fuzz_importance(struct input input)
 {
-    const bool is_chosen = tenon_checksum(input.data, input.length, 0) % LOADED_ONE_IN == 0;
+    const bool is_chosen = is_chosen_to_load(input);
     const tenon_convert_options options = {.size = sizeof options,
                                            .flags = is_chosen ? 0 : TENON_CONVERT_DRY_RUN,
                                            .threads = 1,

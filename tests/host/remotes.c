@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "host/models.h"
 #include "support/paths.h"
 
 #define FOLDER "tests/host/remote"
@@ -49,4 +50,11 @@ tenon_model *open_remote_model(const char *path, tenon_model_options options)
     tenon_model *model = NULL;
     ASSERT_OK(try_remote_model(path, options, &model, &error));
     return model;
+}
+
+tenon_context *open_remote_family(const char *family, tenon_context_options options)
+{
+    tenon_model *model = open_remote_model(family_file(family), (tenon_model_options){.device = "remote:0"});
+    options.kv_type = "f32";
+    return open_sole_context(model, options);
 }

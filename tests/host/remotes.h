@@ -18,4 +18,7 @@ struct remote_device *connect_remote(const char *declined, uint64_t memory);
 tenon_status try_remote_model(const char *path, tenon_model_options options, tenon_model **model, tenon_error **error);
 tenon_model *open_remote_model(const char *path, tenon_model_options options);
 
+/* A model of host/models.h on "remote:0", with an F32 cache. */
+tenon_context *open_remote_family(const char *family, tenon_context_options options);
+
 #endif

@@ -124,34 +124,55 @@ Test(damage, logits_that_overflow_are_an_error)
     refuses(with_first_weight("blk.0.ffn_norm.weight", FLT_MAX), TENON_ERR_DAMAGED, "gave logits that are NaN");
 }
 
+struct mutator {
+    tenon_runtime *runtime;
+    uint64_t seed;
+    int refused;
+    int ran;
+};
+
+/* Tries a few other numbers at `value`, which lies in the copy, and puts the sound one back. */
+static void mutate_value(struct mutator *mutator, struct copy copy, char *value)
+{
+    static const uint32_t values[] = {0, 1, 2, 3, 64, 4096, 1 << 24, 0x7F800000, 0x7FFFFFFF, UINT32_MAX};
+    uint32_t sound = 0;
+    memcpy(&sound, value, sizeof sound);
+    for (int attempt = 0; attempt < 3; attempt++) {
+        memcpy(value, &values[random_below(&mutator->seed, TENON_COUNT(values))], sizeof sound);
+        if (answer(mutator->runtime, save(copy), NULL) == TENON_OK)
+            mutator->ran++;
+        else
+            mutator->refused++;
+    }
+    memcpy(value, &sound, sizeof sound);
+}
+
+static char *find_after(struct copy copy, const char *place, const char *text)
+{
+    return memmem(place + 1, (size_t)(copy.bytes + copy.length - (place + 1)), text, strlen(text));
+}
+
+static void mutate_keys(struct mutator *mutator, const char *model, const char *prefix)
+{
+    const struct copy copy = read_model(model);
+    for (char *key = find_after(copy, copy.bytes, prefix); key; key = find_after(copy, key, prefix)) {
+        const size_t key_length = (unsigned char)*(key - sizeof(uint64_t));
+        mutate_value(mutator, copy, key + key_length + sizeof(uint32_t));
+    }
+}
+
 /* The loader's own tests cover the container, so these aim at the settings and shapes that reach the plugins. */
 Test(damage, mutated_settings_never_crash)
 {
-    static const char *const models[][2] = {
-        {"llama-yarn/model.gguf", "llama."},           {"qwen3moe/model-ollama.gguf", "qwen3moe."},
-        {"qwen35moe/model-ollama.gguf", "qwen35moe."}, {"gemma4-e/model.gguf", "gemma4."},
-        {"gemma4-moe/model.gguf", "gemma4."},          {"gptoss/model-ollama-mxfp4.gguf", "gptoss."}};
-    static const uint32_t values[] = {0, 1, 2, 3, 64, 4096, 1 << 24, 0x7F800000, 0x7FFFFFFF, UINT32_MAX};
-    tenon_runtime *runtime = open_runtime(NULL);
-    uint64_t seed = 1;
-    int outcomes[2] = {0};
-    for (size_t m = 0; m < TENON_COUNT(models); m++) {
-        const struct copy copy = read_model(models[m][0]);
-        char *key = copy.bytes;
-        while (
-            (key = memmem(key + 1, copy.length - (size_t)(key + 1 - copy.bytes), models[m][1], strlen(models[m][1])))) {
-            char *value = key + (unsigned char)key[-8] + sizeof(uint32_t);
-            uint32_t sound = 0;
-            memcpy(&sound, value, sizeof sound);
-            for (int attempt = 0; attempt < 3; attempt++) {
-                memcpy(value, &values[random_below(&seed, TENON_COUNT(values))], sizeof sound);
-                outcomes[answer(runtime, save(copy), NULL) == TENON_OK]++;
-            }
-            memcpy(value, &sound, sizeof sound);
-        }
-    }
-    cr_assert(outcomes[false] > 100 && outcomes[true] > 20, "%d refused, %d ran", outcomes[false], outcomes[true]);
-    tenon_runtime_free(runtime);
+    struct mutator mutator = {.runtime = open_runtime(NULL), .seed = 1};
+    mutate_keys(&mutator, "llama-yarn/model.gguf", "llama.");
+    mutate_keys(&mutator, "qwen3moe/model-ollama.gguf", "qwen3moe.");
+    mutate_keys(&mutator, "qwen35moe/model-ollama.gguf", "qwen35moe.");
+    mutate_keys(&mutator, "gemma4-e/model.gguf", "gemma4.");
+    mutate_keys(&mutator, "gemma4-moe/model.gguf", "gemma4.");
+    mutate_keys(&mutator, "gptoss/model-ollama-mxfp4.gguf", "gptoss.");
+    cr_assert(mutator.refused > 100 && mutator.ran > 20, "%d refused, %d ran", mutator.refused, mutator.ran);
+    tenon_runtime_free(mutator.runtime);
 }
 
 /* Every allocation at first, and then ever fewer: under a sanitizer each arena item is an allocation of its own. */

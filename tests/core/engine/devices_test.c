@@ -1,4 +1,5 @@
 /* Placement, transfers and the plan, on a device that is not the host. */
+#include "host/models.h"
 #include "host/references.h"
 #include "host/remotes.h"
 #include "support/messages.h"
@@ -6,17 +7,16 @@
 
 #define BOUND 1e-4
 
-static tenon_model *open_remotely(const char *folder)
+static tenon_model *open_remotely(const char *family)
 {
-    return open_remote_model(format_text("%s/model.gguf", folder), (tenon_model_options){.device = "remote:0"});
+    return open_remote_model(family_file(family), (tenon_model_options){.device = "remote:0"});
 }
 
 static void check_split(const char *name, const char *declined)
 {
     const struct remote_device *remote = connect_remote(declined, PLENTY);
-    const char *folder = model_file(name);
-    const struct reference reference = read_reference(folder);
-    tenon_model *model = open_remotely(folder);
+    const struct reference reference = read_reference(model_file(name));
+    tenon_model *model = open_remotely(name);
     cr_assert_eq(remote->allocated, 0, "opening a model allocates nothing");
 
     tenon_context *context = open_context(
@@ -55,10 +55,8 @@ Test(devices, a_failed_step_leaves_the_sequence_as_it_was)
     static const char *const names[] = {"qwen35", "gptoss"};
     for (size_t i = 0; i < TENON_COUNT(names); i++) {
         struct remote_device *remote = connect_remote("", PLENTY);
-        const char *folder = model_file(names[i]);
-        const struct reference reference = read_reference(folder);
-        tenon_model *model = open_remotely(folder);
-        tenon_context *context = open_context(model, (tenon_context_options){.step_tokens = 30, .kv_type = "f32"});
+        const struct reference reference = read_reference(model_file(names[i]));
+        tenon_context *context = open_remote_family(names[i], (tenon_context_options){.step_tokens = 30});
 
         remote->failing_run = 3;
         const tenon_run run = {.size = sizeof run, .tokens = reference.ids, .token_count = reference.count};
@@ -67,7 +65,6 @@ Test(devices, a_failed_step_leaves_the_sequence_as_it_was)
         cr_assert_eq(tenon_sequence_length(context, 0), 60);
         cr_assert_leq(feed_reference(context, 0, &reference, 60, reference.count, 9), BOUND);
         tenon_context_free(context);
-        tenon_model_free(model);
     }
 }
 
@@ -80,8 +77,7 @@ static int32_t cancel_halfway(void *calls, uint64_t done_bytes, uint64_t total_b
 Test(devices, a_cancelled_load_frees_everything_and_can_be_tried_again)
 {
     const struct remote_device *remote = connect_remote("", PLENTY);
-    const char *folder = model_file("llama");
-    tenon_model *model = open_remotely(folder);
+    tenon_model *model = open_remotely("llama");
     int calls = 0;
     const tenon_context_options options = {.size = sizeof options, .progress = cancel_halfway, .progress_user = &calls};
     tenon_context *context = NULL;
@@ -89,7 +85,7 @@ Test(devices, a_cancelled_load_frees_everything_and_can_be_tried_again)
     cr_assert_gt(calls, 1);
     cr_assert_eq(remote->allocated, 0);
 
-    const struct reference reference = read_reference(folder);
+    const struct reference reference = read_reference(model_file("llama"));
     context = open_context(model, (tenon_context_options){.kv_type = "f32"});
     cr_assert_leq(feed_reference(context, 0, &reference, 0, reference.count, reference.count), BOUND);
     tenon_context_free(context);

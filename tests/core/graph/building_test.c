@@ -4,6 +4,8 @@
 #include "graph/graph.h"
 #include "model/source.h"
 #include "sdk/arch/arch.h"
+#include "support/messages.h"
+#include "support/texts.h"
 
 #define WIDTH 4
 
@@ -26,28 +28,35 @@ static tenon_value embed(tenon_graph *g)
     return tenon_lookup(g, square(g).matrix, tenon_tokens(g));
 }
 
-/* The nodes after pruning, with "*" for those on the output rows; or the cause of the failure. */
+/* Each operation without its version, and with "*" if it runs on the output rows. */
+static const char *list_nodes(const struct graph *graph)
+{
+    tenon_bytes list = {0};
+    for (uint32_t n = 0; n < graph->node_count; n++) {
+        const tenon_node *node = &graph->nodes[n]->node;
+        tenon_bytes_print(&list, "%s%.*s", n > 0 ? " " : "", (int)strcspn(node->op, "/"), node->op);
+        tenon_bytes_print(&list, "%s%s", node->kernel ? "(kernel)" : "", node->output->rows ? "*" : "");
+    }
+    return keep_and_free(&list);
+}
+
+/* The nodes after pruning, or the cause of the failure. */
 static const char *outcome_of(void (*build)(tenon_graph *g))
 {
-    static tenon_fault fault;
     const tenon_backend backend = {.supports = supports};
     const struct device device = {.backend = &backend};
     tenon_source *source = NULL;
+    tenon_fault fault;
+    assert_ok(source_create(NULL, TENON_FORMAT_GGUF, &source, &fault), &fault);
+    struct pass_builder passes[PASS_COUNT] = {{.source = source, .build = build}};
     struct graph graph = {0};
-    cr_assert_eq(source_create(NULL, TENON_FORMAT_GGUF, &source, &fault), TENON_OK);
-    if (graph_build(&graph, (struct pass_builder[PASS_COUNT]){{.source = source, .build = build}}, &device, &fault) ==
-        TENON_OK) {
-        cr_assert_eq(graph_prune(&graph, &fault), TENON_OK);
-        fault.cause[0] = '\0';
-        for (uint32_t n = 0; n < graph.node_count; n++) {
-            const tenon_node *node = &graph.nodes[n]->node;
-            tenon_fault_set(&fault, TENON_OK, "", "%s%s%.*s%s%s", fault.cause, n ? " " : "", (int)strlen(node->op) - 2,
-                            node->op, node->kernel ? "(kernel)" : "", node->output->rows ? "*" : "");
-        }
-    }
+    const bool is_built = graph_build(&graph, passes, &device, &fault) == TENON_OK;
+    if (is_built)
+        assert_ok(graph_prune(&graph, &fault), &fault);
+    const char *outcome = is_built ? list_nodes(&graph) : format_text("%s", fault.cause);
     graph_free(&graph);
     source_close(source);
-    return fault.cause;
+    return outcome;
 }
 
 static void build_shared_cache(tenon_graph *g)

@@ -1,1 +1,1 @@
-tenon_add_test(sdk-system SOURCES system_test.c)
+tenon_add_test(sdk-system SOURCES pages_test.c system_test.c)

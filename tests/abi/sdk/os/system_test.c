@@ -1,9 +1,8 @@
-#include <criterion/criterion.h>
+/* The cores and the memory that a process may use, read from a made-up /proc and /sys. */
 #include <sched.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "sdk/os/pages.h"
+#include <criterion/criterion.h>
+
 #include "sdk/os/system.h"
 #include "support/paths.h"
 #include "support/scratch.h"
@@ -160,25 +159,4 @@ Test(system, counts_cached_files_as_available_in_v1)
     cr_assert_eq(tenon_usable_memory(root()).available, 5000 * MIB);
     put_mib("sys/fs/cgroup/memory/a/memory.usage_in_bytes", 1000);
     cr_assert_eq(tenon_usable_memory(root()).available, 6144 * MIB);
-}
-
-Test(pages, are_aligned_and_cost_nothing_untouched)
-{
-    const uint64_t bytes = 64 * MIB + 1;
-    char *pages = tenon_map_pages(bytes);
-    cr_assert_not_null(pages);
-    cr_assert_eq((uintptr_t)pages % TENON_HUGE_PAGE_BYTES, 0);
-    pages[bytes - 1] = 1;
-
-    unsigned char resident = 1;
-    cr_assert_eq(mincore(pages + 32 * MIB, 1, &resident), 0);
-    cr_assert_eq(resident & 1, 0);
-    tenon_unmap_pages(pages, bytes);
-    cr_assert_neq(mincore(pages + 64 * MIB, 1, &resident), 0);
-}
-
-Test(pages, are_refused_beyond_the_address_space)
-{
-    cr_assert_null(tenon_map_pages(UINT64_MAX));
-    cr_assert_null(tenon_map_pages(UINT64_C(1) << 62));
 }

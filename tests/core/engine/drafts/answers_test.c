@@ -3,6 +3,7 @@
 
 #include "core/engine/drafts/rig.h"
 #include "host/models.h"
+#include "host/replies.h"
 #include "support/paths.h"
 
 #define REPLY_TOKENS 90

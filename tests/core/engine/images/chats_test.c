@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/engine/images/rig.h"
+#include "host/replies.h"
 #include "support/paths.h"
 
 #define SETTINGS "\"temperature\": 0, \"logprobs\": true, \"ignore_eos\": true, \"max_tokens\": 24"

@@ -2,7 +2,7 @@
 #ifndef TENON_TESTS_CORE_ENGINE_IMAGES_RIG_H
 #define TENON_TESTS_CORE_ENGINE_IMAGES_RIG_H
 
-#include "host/replies.h"
+#include "host/host.h"
 
 #define VISION_CASE_COUNT 3
 extern const char *const vision_cases[VISION_CASE_COUNT];

@@ -2,23 +2,14 @@
 #include <string.h>
 
 #include "host/models.h"
-#include "host/references.h"
 #include "host/remotes.h"
 #include "host/replies.h"
 #include "support/allocations.h"
-#include "support/paths.h"
-
-static tenon_context *open_remotely(const char *family, uint32_t sequences)
-{
-    const char *path = family_file(family);
-    tenon_model *model = open_remote_model(path, (tenon_model_options){.device = "remote:0"});
-    return open_sole_context(model, (tenon_context_options){.length = 128, .sequences = sequences, .kv_type = "f32"});
-}
 
 Test(faults, a_failed_step_is_tried_again_for_each_reply)
 {
     struct remote_device *remote = connect_remote("", PLENTY);
-    tenon_context *context = open_remotely("qwen35", 2);
+    tenon_context *context = open_remote_family("qwen35", (tenon_context_options){.length = 128, .sequences = 2});
     const char *requests[] = {greedy_request((int32_t[]){5, 6, 7}, 3, 6), greedy_request((int32_t[]){8, 9}, 2, 6)};
     const struct outcome alone[] = {ask(context, requests[0]), ask(context, requests[1])};
 
@@ -36,7 +27,7 @@ Test(faults, a_failed_step_is_tried_again_for_each_reply)
 Test(faults, a_failure_repeats_and_frees_the_sequence)
 {
     struct remote_device *remote = connect_remote("", PLENTY);
-    tenon_context *context = open_remotely("gptoss", 1);
+    tenon_context *context = open_remote_family("gptoss", (tenon_context_options){.length = 128, .sequences = 1});
     const char *request = greedy_request((int32_t[]){5, 6, 7}, 3, 6);
     remote->failing_run = 1;
     tenon_reply *reply = start(context, request);
@@ -46,26 +37,6 @@ Test(faults, a_failure_repeats_and_frees_the_sequence)
     cr_assert_eq(ask(context, request).score_count, 6);
     tenon_reply_free(reply);
     tenon_context_free(context);
-}
-
-Test(faults, sequences_move_between_a_device_and_the_host)
-{
-    connect_remote("", PLENTY);
-    const struct reference reference = read_reference(model_file("qwen35"));
-    tenon_context *remote = open_remotely("qwen35", 2);
-    tenon_context *local = open_family("qwen35", (tenon_context_options){.length = 128});
-    static char saved[1 << 20];
-    uint64_t bytes = 0;
-    feed_reference(local, 0, &reference, 0, 10, 10);
-    ASSERT_OK(tenon_sequence_save(local, 0, saved, sizeof saved, &bytes, &error));
-    ASSERT_OK(tenon_sequence_restore(remote, 0, saved, bytes, &error));
-    ASSERT_OK(tenon_sequence_copy(remote, 1, 0, &error));
-    cr_assert_leq(feed_reference(remote, 1, &reference, 10, 20, 10), 1e-4);
-    ASSERT_OK(tenon_sequence_save(remote, 1, saved, sizeof saved, &bytes, &error));
-    ASSERT_OK(tenon_sequence_restore(local, 0, saved, bytes, &error));
-    cr_assert_leq(feed_reference(local, 0, &reference, 20, 30, 10), 1e-4);
-    tenon_context_free(remote);
-    tenon_context_free(local);
 }
 
 static tenon_status answer_and_save(tenon_context *context, const char *request)

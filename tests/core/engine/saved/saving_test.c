@@ -4,6 +4,7 @@
 
 #include "host/models.h"
 #include "host/references.h"
+#include "host/remotes.h"
 #include "host/replies.h"
 #include "sdk/checksum.h"
 #include "support/paths.h"
@@ -67,7 +68,7 @@ Test(saving, a_restored_sequence_goes_on_in_a_context_of_another_size)
 Test(saving, every_type_of_cache_comes_back_bit_for_bit)
 {
     static const char *const types[] = {"f32", "f16", "q8_0", "q4_0"};
-    for (size_t t = 0; t < sizeof types / sizeof types[0]; t++) {
+    for (size_t t = 0; t < TENON_COUNT(types); t++) {
         const struct saved saved = save_prefix("gemma4-e", types[t]);
         tenon_context *context = open_family("gemma4-e", (tenon_context_options){.length = 64, .kv_type = types[t]});
         ASSERT_OK(tenon_sequence_restore(context, 0, saved.data, saved.bytes, &error));
@@ -84,7 +85,7 @@ Test(saving, every_type_of_cache_comes_back_bit_for_bit)
 Test(saving, format_1_still_opens)
 {
     static const char *const kept[] = {"qwen35", "gptoss"};
-    for (size_t k = 0; k < sizeof kept / sizeof kept[0]; k++) {
+    for (size_t k = 0; k < TENON_COUNT(kept); k++) {
         const char *path = source_file(format_text("tests/core/engine/saved/%s.1.sequence", kept[k]));
         size_t bytes = 0;
         const char *data = read_whole_file(path, &bytes);
@@ -108,6 +109,26 @@ Test(saving, a_reply_continues_from_a_restored_sequence)
     assert_starts_alike(&second, &first);
     free(saved.data);
     tenon_context_free(context);
+}
+
+Test(saving, sequences_move_between_a_device_and_the_host)
+{
+    connect_remote("", PLENTY);
+    const struct reference reference = read_reference(model_file("qwen35"));
+    tenon_context *remote = open_remote_family("qwen35", (tenon_context_options){.length = 128, .sequences = 2});
+    tenon_context *local = open_family("qwen35", (tenon_context_options){.length = 128});
+    static char saved[1 << 20];
+    uint64_t bytes = 0;
+    feed_reference(local, 0, &reference, 0, 10, 10);
+    ASSERT_OK(tenon_sequence_save(local, 0, saved, sizeof saved, &bytes, &error));
+    ASSERT_OK(tenon_sequence_restore(remote, 0, saved, bytes, &error));
+    ASSERT_OK(tenon_sequence_copy(remote, 1, 0, &error));
+    cr_assert_leq(feed_reference(remote, 1, &reference, 10, 20, 10), 1e-4);
+    ASSERT_OK(tenon_sequence_save(remote, 1, saved, sizeof saved, &bytes, &error));
+    ASSERT_OK(tenon_sequence_restore(local, 0, saved, bytes, &error));
+    cr_assert_leq(feed_reference(local, 0, &reference, 20, 30, 10), 1e-4);
+    tenon_context_free(remote);
+    tenon_context_free(local);
 }
 
 static void refuses(tenon_context *context, struct saved saved, tenon_status code, const char *words)

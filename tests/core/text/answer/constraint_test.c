@@ -8,7 +8,6 @@
 #define NAMED TOOLS ", `tool_choice`: {`type`: `function`, `function`: {`name`: `note`}}"
 #define STRICT "`tools`: [{`name`: `clock`, `strict`: true}, {`name`: `note`}]"
 #define CALL(name, arguments) "<tool_call>\n{`name`: `" name "`, `arguments`: " arguments "}\n</tool_call>"
-#define ANALYSIS "<|channel|>analysis<|message|>so<|end|><|start|>assistant"
 #define FINAL "<|channel|>final<|message|>"
 
 struct sample {

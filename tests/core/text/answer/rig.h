@@ -16,6 +16,12 @@
     "`text`: {`type`: `string`, `description`: `d`}, `count`: {`type`: `integer`, `description`: `d`},"                \
     "`loud`: {`type`: `boolean`, `description`: `d`}, `more`: {`type`: `object`, `description`: `d`}}}}}]"
 
+/* Parts of replies, in the markup of several families. */
+#define CLOCK_JSON "<tool_call>\n{`name`: `clock`, `arguments`: {}}\n</tool_call>"
+#define NOTE_XML(parameters) "<tool_call>\n<function=note>\n" parameters "</function>\n</tool_call>"
+#define PARAMETER(key, value) "<parameter=" key ">\n" value "\n</parameter>\n"
+#define ANALYSIS "<|channel|>analysis<|message|>so<|end|><|start|>assistant"
+
 /* A copy of a folder in tests/models with this chat template, or with none for "". For NULL, the folder itself. */
 const char *folder_with_template(const char *family, const char *jinja);
 

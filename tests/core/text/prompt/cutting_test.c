@@ -9,15 +9,14 @@ static struct prompt_room room_of(uint32_t context_length, uint32_t max_tokens)
 }
 
 /* The messages are digits, each of which is a token. */
-#define LONG_CHAT                                                                                                      \
-    "`messages`: [" SAYS("system", "00") "," SAYS("user", "11") "," SAYS("assistant", "22") "," SAYS(                  \
-        "user", "33") "," SAYS("assistant",                                                                            \
-                               "44") "," RESULT("a",                                                                   \
-                                                "55") "," SAYS("system",                                               \
-                                                               "6") "," SAYS("user",                                   \
-                                                                             "77") "," SAYS("assistant",               \
-                                                                                            "88") "," SAYS("user",     \
-                                                                                                           "9999") "]"
+// clang-format off
+#define LONG_CHAT "`messages`: [" SAYS("system", "00") ","                   \
+    SAYS("user", "11") "," SAYS("assistant", "22") ","                       \
+    SAYS("user", "33") "," SAYS("assistant", "44") "," RESULT("a", "55") "," \
+    SAYS("system", "6") ","                                                  \
+    SAYS("user", "77") "," SAYS("assistant", "88") ","                       \
+    SAYS("user", "9999") "]"
+// clang-format on
 
 Test(cutting, whole_turns_go_and_system_messages_stay)
 {

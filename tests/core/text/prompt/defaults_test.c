@@ -1,6 +1,6 @@
 /* The plugins' templates, and the published ones, on a chat with tools as a client sends it. */
-#include "../../../../archs/llama/template.h"
 #include "core/text/prompt/rig.h"
+#include "llama/template.h"
 
 #define TOOLS                                                                                                          \
     "`tools`: [{`type`: `function`, `function`: {`name`: `weather`, `description`: `Looks up`, `parameters`: {"        \

@@ -7,11 +7,17 @@
 #define REFUSE_IF(condition) "{% if " condition " %}{{ raise_exception('no') }}{% endif %}"
 #define FIRST_CALL "{{ m.tool_calls[0].function.name if m.tool_calls }}{{ m.name }}"
 
-#define LATE_SYSTEM                                                                                                    \
+// clang-format off
+#define LATE_SYSTEM \
     "{`messages`: [" SAYS("system", "s") "," SAYS("user", "a") "," SAYS("developer", "t") "," SAYS("user", "b") "]}"
-#define TWO_CALLS                                                                                                      \
-    "{`role`: `assistant`, `content`: `c`, `tool_calls`: [" CALL("1", "f", "") "," CALL("2", "g", "") "]}," RESULT(    \
-        "2", "y") "," RESULT("1", "x")
+#define TWO_CALLS \
+    "{`role`: `assistant`, `content`: `c`, `tool_calls`: [" CALL("1", "f", "") "," CALL("2", "g", "") "]}," \
+    RESULT("2", "y") "," RESULT("1", "x")
+
+static const char chat_to_cut_and_mend[] = "{`truncate`: true, `messages`: ["
+    SAYS("user", "a") "," TWO_CALLS "," SAYS("user", "b") "," SAYS("system", "s") ","
+    "{`role`: `user`, `content`: [{`type`: `text`, `text`: `c`}]}]}";
+// clang-format on
 
 static void expect_prompt(const char *source, const char *request, const char *expected)
 {
@@ -109,8 +115,7 @@ Test(messages, a_bad_request_is_refused_with_its_path)
 Test(messages, any_allocation_may_fail)
 {
     tenon_vocab *vocab = open_vocab("qwen3", EACH(REFUSE_IF("m.role == 'system' and not loop.first") FIRST_CALL TURN));
-    json_t *request = parse_json("{`truncate`: true, `messages`: [" SAYS("user", "a") "," TWO_CALLS "," SAYS(
-        "user", "b") "," SAYS("system", "s") ",{`role`: `user`, `content`: [{`type`: `text`, `text`: `c`}]}]}");
+    json_t *request = parse_json(chat_to_cut_and_mend);
     const struct prompt_room room = {.context_length = 32, .max_tokens = 1};
     const char *expected = "system:s;user:b;user:c;";
     long successes = 0;

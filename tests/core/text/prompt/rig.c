@@ -1,6 +1,7 @@
 #include "core/text/prompt/rig.h"
 
 #include "host/models.h"
+#include "sdk/text/keys.h"
 #include "text/tokenizer/parts.h"
 
 tenon_vocab *open_vocab(const char *family, const char *source)

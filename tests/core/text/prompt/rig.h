@@ -1,5 +1,5 @@
-/* Making prompts with the vocabularies of the test models. In JSON, ` stands for ". Results live until the test ends.
- */
+/* Making prompts with the vocabularies of the test models. Results live until the test ends.
+ * In JSON, ` stands for ". */
 #ifndef TENON_TESTS_CORE_TEXT_PROMPT_RIG_H
 #define TENON_TESTS_CORE_TEXT_PROMPT_RIG_H
 

@@ -1,3 +1,4 @@
 tenon_add_test(template
-    SOURCES rendering.c oracle_test.c fault_test.c literal_test.c limits_test.c robustness_test.c
-    LIBRARIES tenon_core)
+               SOURCES fault_test.c limits_test.c literal_test.c oracle_test.c robustness_test.c scale_test.c
+                       rendering.c
+               LIBRARIES tenon_core)

@@ -49,6 +49,25 @@ void expect_fault(const char *source, json_t *request, tenon_status code, const 
     json_decref(request);
 }
 
+size_t render_within(const char *source, json_t *request, struct prompt_budget budget, const char *cause)
+{
+    const struct chat_template chat_template = template_from(source);
+    struct prompt prompt = {0};
+    tenon_fault fault = {0};
+    const tenon_status status = prompt_render_within(&chat_template, request, budget, &prompt, &fault);
+    cr_expect_eq(status, cause ? TENON_ERR_LIMIT : TENON_OK, "%.300s: %s", source, fault.cause);
+    cr_expect(!cause || strstr(fault.cause, cause), "%.300s: %s", source, fault.cause);
+    const size_t length = prompt.text.length;
+    prompt_free(&prompt);
+    json_decref(request);
+    return length;
+}
+
+json_t *request_with_arguments(const char *arguments)
+{
+    return json_pack("{s[{ss s[{ss}]}]}", "messages", "role", "assistant", "tool_calls", "arguments", arguments);
+}
+
 const char *nest(const char *open, const char *middle, const char *close, size_t count)
 {
     return format_text("%s%s%s", repeated(open, count), middle, repeated(close, count));

@@ -1,13 +1,12 @@
 #include <float.h>
-#include <string.h>
 #include <uchar.h>
 
 #include <criterion/criterion.h>
 
-#include "json_read.h"
-#include "loader/model/samples.h"
 #include "model/json_file.h"
-#include "support/random.h"
+#include "support/messages.h"
+#include "support/paths.h"
+#include "support/scratch.h"
 
 static json_t *read_json(void)
 {
@@ -17,12 +16,12 @@ static json_t *read_json(void)
     return object;
 }
 
-Test(json, a_missing_file_is_no_failure)
+Test(json_file, a_missing_file_is_no_failure)
 {
     cr_assert_null(read_json());
 }
 
-Test(json, takes_the_numbers_that_python_writes)
+Test(json_file, takes_the_numbers_that_python_writes)
 {
     write_scratch_json("a.json", "{`nan`: NaN, `range`: [-Infinity, Infinity], `huge`: 1000000000000000019884624838656,"
                                  "`largest`: 9223372036854775807, `beyond`: -9223372036854775809,"
@@ -45,13 +44,13 @@ static void check_text(const char *expected)
     json_decref(object);
 }
 
-Test(json, replaces_half_a_surrogate_pair)
+Test(json_file, replaces_half_a_surrogate_pair)
 {
     write_scratch_json("a.json", "{`a`: `\\ud83d\\ude00 \\ud83d \\ude00 \\\\ud83d`}");
     check_text("\U0001F600 \uFFFD \uFFFD \\ud83d");
 }
 
-Test(json, keeps_a_nul_in_a_key_or_a_string)
+Test(json_file, keeps_a_nul_in_a_key_or_a_string)
 {
     write_scratch_json("a.json", "{`vocab`: {`\\u0000`: 1, ``: 2, `x\\u0000y`: [`\\u0000\\u0000`]}, `a`: `\\\\u0000`}");
     json_t *object = read_json();
@@ -63,7 +62,7 @@ Test(json, keeps_a_nul_in_a_key_or_a_string)
     check_text("\\u0000");
 }
 
-Test(json, takes_the_encodings_that_editors_save)
+Test(json_file, takes_the_encodings_that_editors_save)
 {
     write_scratch_json("a.json", "\xEF\xBB\xBF{`a`:\r\n`\u00E9\U0001F600`}");
     check_text("\u00E9\U0001F600");
@@ -79,7 +78,7 @@ Test(json, takes_the_encodings_that_editors_save)
     }
 }
 
-Test(json, names_what_is_wrong)
+Test(json_file, names_what_is_wrong)
 {
     const char *const cases[][2] = {
         {"", "empty"},
@@ -98,49 +97,4 @@ Test(json, names_what_is_wrong)
                        format_text("a.json*%s", cases[index][1]));
         cr_assert_null(object);
     }
-}
-
-Test(json, agrees_with_janssons_parser_on_damaged_texts)
-{
-    static const char sound[] =
-        "{\"a\": [0, -12, 3.5e-2, 1E+9, 9223372036854775807, -9223372036854775808, 1e308],\n"
-        " \"\": {\"b\": true, \"b\": false, \"\\u00e9\\u0001\": null},\t\"c\": [[], {}],"
-        " \"d\": \"\xC3\xA9\xF0\x9F\x98\x80 \\ud83d\\uDE00 \\u20ac \\u0000 \\\"\\\\\\/\\b\\f\\n\\r\\t\"}";
-    static const char spares[] = "{}[]\",:\\ \n019.-+eEudDn\x01\x80\xC3\xED";
-    uint64_t seed = 1;
-    int accepted = 0;
-    for (int trial = 0; trial < 100000; trial++) {
-        char text[sizeof sound];
-        memcpy(text, sound, sizeof text);
-        size_t length = trial % 8 == 1 ? random_below(&seed, sizeof text - 3) + 3 : sizeof text - 1;
-        for (int edit = 0; edit < trial % 3; edit++) {
-            const size_t at = random_below(&seed, (uint32_t)length);
-            if (random_below(&seed, 2))
-                text[at] = spares[random_below(&seed, sizeof spares - 1)];
-            else
-                memmove(text + at, text + at + 1, --length - at);
-        }
-        struct json_trouble trouble;
-        json_t *ours = json_read(text, length, 0, &trouble);
-        json_t *theirs = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-        if (ours ? !json_equal(ours, theirs) : theirs || trouble.kind == JSON_NO_MEMORY)
-            cr_assert_fail("%.*s", (int)length, text);
-        accepted += ours != NULL;
-        json_decref(ours);
-        json_decref(theirs);
-    }
-    cr_assert(accepted > 30000 && accepted < 70000, "%d", accepted);
-}
-
-Test(json, nests_2048_deep_and_no_deeper)
-{
-    static char text[2 * 2049];
-    memset(text, '[', 2049);
-    memset(text + 2049, ']', 2049);
-    struct json_trouble trouble;
-    cr_assert_null(json_read(text, sizeof text, 0, &trouble));
-    cr_assert_not_null(strstr(trouble.what, "deep"));
-    json_t *deepest = json_read(text + 1, sizeof text - 2, 0, &trouble);
-    cr_assert_not_null(deepest);
-    json_decref(deepest);
 }
