@@ -48,16 +48,23 @@ Test(convert, mistakes_in_the_call_are_errors)
     const char *model = model_file("llama/model.gguf");
     const char *output = scratch_file("out.gguf");
     ASSERT_FAILS(tenon_quantize(runtime, model, output, NULL, NULL, NULL, &error), TENON_ERR_INVALID, "NULL");
-    const tenon_convert_options wrong[] = {
-        {.size = sizeof *wrong, .flags = 1 << 9},
-        {.size = sizeof *wrong, .override_count = 1},
-        {.size = sizeof *wrong, .override_count = 1, .overrides = &(tenon_type_override){NULL, "F16"}},
-        {.size = sizeof *wrong, .override_count = 1, .overrides = &(tenon_type_override){"attn", NULL}},
-        {.size = sizeof *wrong, .adapter_count = 1},
-        {.size = sizeof *wrong, .adapter_count = 1, .adapters = &(tenon_adapter){NULL, 1}},
+    const struct {
+        tenon_convert_options options;
+        const char *words;
+    } cases[] = {
+        {{.flags = 1 << 9}, "bits that mean nothing"},
+        {{.override_count = 1}, "the overrides are NULL"},
+        {{.override_count = 1, .overrides = &(tenon_type_override){NULL, "F16"}}, "has no pattern"},
+        {{.override_count = 1, .overrides = &(tenon_type_override){"attn", NULL}}, "of the type \"\""},
+        {{.adapter_count = 1}, "the adapters are NULL"},
+        {{.adapter_count = 1, .adapters = &(tenon_adapter){NULL, 1}}, "path is empty"},
     };
-    for (size_t i = 0; i < TENON_COUNT(wrong); i++)
-        ASSERT_FAILS(tenon_convert(runtime, model, output, NULL, &wrong[i], NULL, &error), TENON_ERR_INVALID, "");
+    for (size_t i = 0; i < TENON_COUNT(cases); i++) {
+        tenon_convert_options options = cases[i].options;
+        options.size = sizeof options;
+        ASSERT_FAILS(tenon_convert(runtime, model, output, NULL, &options, NULL, &error), TENON_ERR_INVALID,
+                     cases[i].words);
+    }
     tenon_runtime_free(runtime);
 }
 

@@ -81,6 +81,14 @@ static void assert_no_draft_changes(const char *request, uint32_t length)
     }
 }
 
+static size_t replies_that_end_by(uint32_t reason, const char *request, uint32_t length)
+{
+    size_t count = 0;
+    for (size_t p = 0; p < TENON_COUNT(pairings); p++)
+        count += ask_plainly(&pairings[p], request, length).done.finish == reason;
+    return count;
+}
+
 Test(drafted_answers, are_the_same_when_greedy)
 {
     assert_no_draft_changes(greedy("the joint is tight, the joint is", REPLY_TOKENS), 0);
@@ -103,13 +111,16 @@ Test(drafted_answers, are_the_same_under_a_grammar)
 
 Test(drafted_answers, are_the_same_at_a_stop_string)
 {
-    assert_no_draft_changes(request_with("the fit", "\"temperature\": 0, \"max_tokens\": 60, \"stop\": [\"e\", \"T\"]"),
-                            0);
+    const char *request = request_with("the fit", "\"temperature\": 0, \"max_tokens\": 60, \"stop\": [\"e\", \"T\"]");
+    cr_assert_gt(replies_that_end_by(TENON_FINISH_STOP_STRING, request, 0), 0);
+    assert_no_draft_changes(request, 0);
 }
 
 Test(drafted_answers, are_the_same_when_the_context_fills)
 {
-    assert_no_draft_changes(greedy("the fit", REPLY_TOKENS), 37);
+    const char *request = greedy("the fit", REPLY_TOKENS);
+    cr_assert_eq(replies_that_end_by(TENON_FINISH_CONTEXT, request, 37), TENON_COUNT(pairings));
+    assert_no_draft_changes(request, 37);
 }
 
 Test(drafted_answers, are_the_same_in_a_batch)

@@ -26,7 +26,7 @@ Test(draft_refusals, another_vocabulary)
 
 Test(draft_refusals, an_assistant_of_another_model)
 {
-    assert_refuses("gemma4-moe/model.gguf", with_draft("drafts/gemma4/draft.gguf"), TENON_ERR_INVALID, "40");
+    assert_refuses("gemma4-moe/model.gguf", with_draft("drafts/gemma4/draft.gguf"), TENON_ERR_INVALID, "width of 40");
     assert_refuses("gemma4-e/model.gguf", with_draft("drafts/gemma4/draft.gguf"), TENON_ERR_INVALID, "heads of 12");
     assert_refuses("llama/model.gguf", with_draft("drafts/gemma4/draft.gguf"), TENON_ERR_INVALID, "gemma4-assistant");
 }
@@ -48,5 +48,5 @@ Test(draft_refusals, counts_of_guesses)
 {
     assert_refuses("llama/model.gguf", (tenon_model_options){.draft_tokens = 3}, TENON_ERR_INVALID, "no draft");
     assert_refuses("llama/model.gguf", (tenon_model_options){.draft_kind = TENON_DRAFT_LOOKUP, .draft_tokens = 64},
-                   TENON_ERR_LIMIT, "63");
+                   TENON_ERR_LIMIT, "the limit is 63");
 }

@@ -60,8 +60,8 @@ static struct score expected_first_score(const char *name)
 {
     size_t bytes = 0;
     const float *logits = (const float *)read_whole_file(case_file(name, "image-logits.f32"), &bytes);
-    const size_t width = bytes / sizeof(float) / 8;
-    const float *last = logits + 7 * width;
+    const size_t width = bytes / sizeof(float) / LOGIT_ROWS;
+    const float *last = logits + (LOGIT_ROWS - 1) * width;
     size_t best = 0;
     double total = 0;
     for (size_t id = 0; id < width; id++) {
@@ -152,7 +152,7 @@ Test(image_refusals, counts_that_disagree)
 {
     struct chat chat = open_chat("qwen35-vision", (tenon_model_options){0}, (tenon_context_options){0});
     tenon_reply *reply = NULL;
-    ASSERT_FAILS(try_start(&chat, 1, &reply, &error), TENON_ERR_INVALID, "image");
+    ASSERT_FAILS(try_start(&chat, 1, &reply, &error), TENON_ERR_INVALID, "2 parts of type \"image\", but 1");
     close_chat(&chat);
 }
 
@@ -160,7 +160,8 @@ Test(image_refusals, an_image_of_another_model)
 {
     struct chat chat = open_chat("qwen35-vision", (tenon_model_options){0}, (tenon_context_options){0});
     struct chat other = open_chat("gemma4-vision", (tenon_model_options){0}, (tenon_context_options){0});
-    ASSERT_FAILS(tenon_evaluate_image(chat.context, 0, other.images[0], &error), TENON_ERR_INVALID, "model");
+    ASSERT_FAILS(tenon_evaluate_image(chat.context, 0, other.images[0], &error), TENON_ERR_INVALID,
+                 "for another model");
     close_chat(&other);
     close_chat(&chat);
 }
@@ -170,7 +171,7 @@ Test(image_refusals, pictures_of_no_size_or_too_much)
     tenon_model *model = open_seeing_model("gemma4-vision", WITH_MMPROJ, (tenon_model_options){0});
     const uint8_t rgb[3] = {0};
     tenon_image *image = NULL;
-    ASSERT_FAILS(tenon_image_create(model, rgb, 0, 1, 0, &image, &error), TENON_ERR_INVALID, "0");
+    ASSERT_FAILS(tenon_image_create(model, rgb, 0, 1, 0, &image, &error), TENON_ERR_INVALID, "0 x 1 pixels");
     ASSERT_FAILS(tenon_image_create(model, rgb, 32769, 1, 0, &image, &error), TENON_ERR_LIMIT, "32769");
     tenon_model_free(model);
 }
@@ -180,7 +181,7 @@ Test(image_refusals, a_model_without_a_projector)
     tenon_model *model = open_model(case_file("gemma4-vision", "model.gguf"));
     tenon_image *image = NULL;
     ASSERT_FAILS(tenon_image_create(model, (const uint8_t[3]){0}, 1, 1, 0, &image, &error), TENON_ERR_UNSUPPORTED,
-                 "image");
+                 "without a projector");
     tenon_model_free(model);
 }
 

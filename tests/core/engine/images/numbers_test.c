@@ -8,7 +8,6 @@
 #include "support/paths.h"
 
 #define BOUND 1e-4
-#define LOGIT_ROWS 8
 
 static void assert_resizes_as_recorded(const char *name)
 {

@@ -4,6 +4,9 @@
 
 #include "host/host.h"
 
+/* In image-logits.f32, for the last tokens of the chat. */
+#define LOGIT_ROWS 8
+
 #define VISION_CASE_COUNT 3
 extern const char *const vision_cases[VISION_CASE_COUNT];
 

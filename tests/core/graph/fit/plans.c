@@ -53,6 +53,7 @@ uint64_t on_device(const json_t *plan, const char *device, const char *field)
 bool concedes(const json_t *plan, const char *words)
 {
     const json_t *sentences = json_object_get(plan, "fitted");
+    cr_assert(json_is_array(sentences), "the plan does not say what gave way");
     for (size_t i = 0; i < json_array_size(sentences); i++) {
         if (strstr(json_string_value(json_array_get(sentences, i)), words))
             return true;
