@@ -1,7 +1,7 @@
 option(TENON_FUZZ "Link the fuzz targets with libFuzzer, which needs Clang; see ./dev fuzz" OFF)
 
 # One program holds every target. Without libFuzzer it replays the seeds and the kept findings.
-add_executable(tenon-fuzz harness.c model_targets.c text_targets.c)
+add_executable(tenon-fuzz grammar_targets.c harness.c heap_files.c model_targets.c text_targets.c)
 target_include_directories(tenon-fuzz PRIVATE ..)
 target_link_libraries(tenon-fuzz PRIVATE tenon_core)
 target_compile_definitions(tenon-fuzz PRIVATE MODELS="${PROJECT_SOURCE_DIR}/tests/models"
@@ -22,9 +22,4 @@ add_library(fuzz_mutators OBJECT fuzzer.c mutators.c)
 target_include_directories(fuzz_mutators PRIVATE ..)
 target_link_libraries(fuzz_mutators PRIVATE tenon_core)
 
-find_program(PYTEST NAMES pytest-3 pytest)
-add_test(NAME fuzz-replay COMMAND ${PYTEST} -q ${CMAKE_CURRENT_SOURCE_DIR}/test_replay.py)
-set_tests_properties(fuzz-replay PROPERTIES ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
-if(NOT PYTEST)
-    set_tests_properties(fuzz-replay PROPERTIES DISABLED ON)
-endif()
+tenon_add_script(fuzz-replay ${CMAKE_CURRENT_SOURCE_DIR}/test_replay.py)

@@ -2,10 +2,7 @@
 #ifndef TENON_TESTS_CORE_ENGINE_DRAFTS_RIG_H
 #define TENON_TESTS_CORE_ENGINE_DRAFTS_RIG_H
 
-#include "core/engine/streams.h"
-
-/* A file or folder in tests/models. */
-const char *model_file(const char *relative);
+#include "host/host.h"
 
 /* With an F32 cache. */
 tenon_context *open_drafted(const char *path, tenon_model_options options, tenon_context_options context_options);

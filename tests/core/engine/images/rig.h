@@ -2,7 +2,10 @@
 #ifndef TENON_TESTS_CORE_ENGINE_IMAGES_RIG_H
 #define TENON_TESTS_CORE_ENGINE_IMAGES_RIG_H
 
-#include "core/engine/streams.h"
+#include "host/host.h"
+
+/* In image-logits.f32, for the last tokens of the chat. */
+#define LOGIT_ROWS 8
 
 #define VISION_CASE_COUNT 3
 extern const char *const vision_cases[VISION_CASE_COUNT];

@@ -4,8 +4,8 @@
 
 #include <criterion/criterion.h>
 
-#include "rendering.h"
-#include "support/paths.h"
+#include "core/text/template/rendering.h"
+#include "support/texts.h"
 
 Test(faults, name_the_line_and_the_cause)
 {

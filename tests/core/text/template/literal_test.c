@@ -1,8 +1,8 @@
 /* Which bytes of the prompt came from the request. */
 #include <criterion/criterion.h>
 
-#include "rendering.h"
-#include "support/paths.h"
+#include "core/text/template/rendering.h"
+#include "support/texts.h"
 
 /* Compares the prompt, with its literal spans in guillemets. */
 static void expect_spans(const char *source, const char *role, const char *expected)

@@ -1,1 +1,0 @@
-tenon_add_test(sdk-system SOURCES system_test.c)
