@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reference/definitions.h"
+#include "conformance/reference/definitions.h"
 #include "sdk/types/types.h"
 #include "support/random.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "reference/reference.h"
+#include "conformance/reference/reference.h"
 #include "sdk/state.h"
 #include "support/random.h"
 

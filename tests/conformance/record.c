@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "reference/reference.h"
+#include "conformance/reference/reference.h"
 
 /* A result may be off by `relative` times its own size, plus `typical` times the root mean square of all results,
  * plus `absolute`. */

@@ -1,8 +1,8 @@
-#include "reference/reference.h"
+#include "conformance/reference/reference.h"
 
 #include <string.h>
 
-#include "reference/definitions.h"
+#include "conformance/reference/definitions.h"
 #include "sdk/fault.h"
 
 uint64_t reference_unit_floats(const tenon_state *state)
@@ -15,8 +15,8 @@ uint64_t reference_unit_floats(const tenon_state *state)
 
 static const struct definition *definition_of(const tenon_node *node)
 {
-    static const struct definition *const lists[] = {reference_tables, reference_elementwise, reference_attention,
-                                                     reference_recurrence};
+    static const struct definition *const lists[] = {reference_rows,        reference_products,  reference_routing,
+                                                     reference_elementwise, reference_attention, reference_recurrence};
     for (uint32_t i = 0; i < node->input_count; i++) {
         const tenon_operand *input = node->inputs[i];
         if (i == REFERENCE_MOST_INPUTS ||

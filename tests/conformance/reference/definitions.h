@@ -1,11 +1,11 @@
 /* What the files of the reference share. */
-#ifndef TENON_CPU_REFERENCE_DEFINITIONS_H
-#define TENON_CPU_REFERENCE_DEFINITIONS_H
+#ifndef TENON_TESTS_CONFORMANCE_REFERENCE_DEFINITIONS_H
+#define TENON_TESTS_CONFORMANCE_REFERENCE_DEFINITIONS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "reference/reference.h"
+#include "conformance/reference/reference.h"
 #include "sdk/node.h"
 #include "sdk/shape.h"
 
@@ -31,7 +31,9 @@ struct definition {
 };
 
 /* Each list ends in an entry without a name. */
-extern const struct definition reference_tables[];
+extern const struct definition reference_rows[];
+extern const struct definition reference_products[];
+extern const struct definition reference_routing[];
 extern const struct definition reference_elementwise[];
 extern const struct definition reference_attention[];
 extern const struct definition reference_recurrence[];
@@ -54,6 +56,18 @@ static inline size_t elements_of(const struct row *row, uint32_t input)
 static inline double attribute(const struct row *row, const char *name)
 {
     return tenon_attribute_of(row->node, name);
+}
+
+static inline bool is_below(int32_t id, uint64_t bound)
+{
+    return id >= 0 && (uint64_t)id < bound;
+}
+
+/* Where row `index` of a weight starts. */
+static inline const char *stored_row(const struct row *row, uint32_t input, size_t index)
+{
+    const tenon_type *type = row->node->inputs[input]->type;
+    return (const char *)row->inputs[input] + index * (width_of(row, input) / type->block_weights) * type->block_bytes;
 }
 
 static inline double sum_of_squares(const float *x, size_t count)

@@ -1,8 +1,8 @@
-/* Element by element. */
+/* Functions of single elements, and norms. */
 #include <math.h>
 #include <string.h>
 
-#include "reference/definitions.h"
+#include "conformance/reference/definitions.h"
 
 /* The element of the second input that meets element i of the first. */
 static double partner(const struct row *row, size_t i)

@@ -1,7 +1,7 @@
 /* The standard operations of docs/ops.md as plain C: slow, in double precision, and meant to be checked by eye.
  * No backend runs this code. The conformance suite holds them all to it. */
-#ifndef TENON_CPU_REFERENCE_REFERENCE_H
-#define TENON_CPU_REFERENCE_REFERENCE_H
+#ifndef TENON_TESTS_CONFORMANCE_REFERENCE_REFERENCE_H
+#define TENON_TESTS_CONFORMANCE_REFERENCE_REFERENCE_H
 
 #include <tenon/plugin/segment.h>
 

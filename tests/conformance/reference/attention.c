@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "reference/definitions.h"
+#include "conformance/reference/definitions.h"
 #include "sdk/checked.h"
 #include "sdk/types/half.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "reference/definitions.h"
+#include "conformance/reference/definitions.h"
 
 /* The write slot. A sequence's first row fills it from the read slot, and each row then updates it. */
 static float *slot_for(const struct row *row, const struct reference_state *state)
