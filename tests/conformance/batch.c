@@ -22,12 +22,6 @@ uint64_t batch_bytes(const struct batch *batch, const struct value *value)
     return batch->step.rows[value->operand->rows]->count * value_row_bytes(value);
 }
 
-uint64_t batch_token_place(const struct batch *batch, const tenon_state *cache, uint32_t s, uint32_t index)
-{
-    const uint32_t *pages = batch->step.page_tables[cache->group * batch->step.sequence_count + s];
-    return (uint64_t)pages[index / cache->page_tokens] * cache->page_tokens + index % cache->page_tokens;
-}
-
 static bool is_wanted(enum wanted wanted, uint32_t index, uint32_t length)
 {
     const bool is_scattered = index % 7 == 1 && index % 100 < 50;
@@ -152,7 +146,7 @@ static void make_row_slots(const struct draft *draft)
     step->row_slots = slots;
 }
 
-uint32_t batch_written_slots(const struct batch *batch, uint32_t s, uint32_t slots[MOST_KEPT_ROWS + 1])
+static uint32_t list_written_slots(const struct batch *batch, uint32_t s, uint32_t slots[MOST_KEPT_ROWS + 1])
 {
     const tenon_step *step = &batch->step;
     const uint32_t *starts = step->rows[TENON_ROWS_TOKENS]->starts;
@@ -163,6 +157,24 @@ uint32_t batch_written_slots(const struct batch *batch, uint32_t s, uint32_t slo
     }
     slots[count++] = step->write_slots[s];
     return count;
+}
+
+bool batch_written_entry(const struct batch *batch, const tenon_state *state, uint32_t s, uint32_t n, uint64_t *entry)
+{
+    if (state->kind == TENON_STATE_RECURRENT) {
+        uint32_t slots[MOST_KEPT_ROWS + 1];
+        if (n >= list_written_slots(batch, s, slots))
+            return false;
+        *entry = slots[n];
+        return true;
+    }
+    const tenon_rows *rows = batch->step.rows[TENON_ROWS_TOKENS];
+    if (n >= rows->starts[s + 1] - rows->starts[s])
+        return false;
+    const uint32_t index = rows->indices[rows->starts[s] + n];
+    const uint32_t *pages = batch->step.page_tables[state->group * batch->step.sequence_count + s];
+    *entry = (uint64_t)pages[index / state->page_tokens] * state->page_tokens + index % state->page_tokens;
+    return true;
 }
 
 static float draw_float(uint64_t *seed, const struct value *value, size_t place)

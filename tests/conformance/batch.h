@@ -17,11 +17,9 @@ struct batch {
 /* With the sequence `only`, or EVERY_SEQUENCE. NULL if that leaves the step empty. */
 const struct batch *batch_make(tenon_arena *arena, const struct graph *graph, uint32_t step, uint32_t only);
 
-/* Which token of the whole cache, counted page after page, is the one at `index` in the step's sequence `s`. */
-uint64_t batch_token_place(const struct batch *batch, const tenon_state *cache, uint32_t s, uint32_t index);
-
-/* Lists the slots that the step writes for its sequence `s`, and counts them. */
-uint32_t batch_written_slots(const struct batch *batch, uint32_t s, uint32_t slots[MOST_KEPT_ROWS + 1]);
+/* The entries of a state are its slots, or a cache's tokens counted page after page. Gives the `n`th that the step
+ * writes for its sequence `s`. False past the last. */
+bool batch_written_entry(const struct batch *batch, const tenon_state *state, uint32_t s, uint32_t n, uint64_t *entry);
 
 uint64_t value_row_bytes(const struct value *value);
 

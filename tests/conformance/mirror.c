@@ -140,20 +140,11 @@ static tenon_status take_entry(const struct mirror *mirror, size_t place, uint32
 tenon_status mirror_follow(struct mirror *mirror, const struct batch *batch, struct record *record, tenon_fault *fault)
 {
     const tenon_state *state = mirror->state;
-    const tenon_rows *rows = batch->step.rows[TENON_ROWS_TOKENS];
     TENON_TRY(fetch_plain(mirror, mirror->fresh, fault));
     for (uint32_t s = 0; s < batch->step.sequence_count; s++) {
-        if (state->kind == TENON_STATE_RECURRENT) {
-            uint32_t slots[MOST_KEPT_ROWS + 1];
-            const uint32_t count = batch_written_slots(batch, s, slots);
-            for (uint32_t i = 0; i < count; i++)
-                TENON_TRY(take_entry(mirror, slots[i], batch->sequences[s], record, fault));
-            continue;
-        }
-        for (uint32_t row = rows->starts[s]; row < rows->starts[s + 1]; row++) {
-            const size_t place = batch_token_place(batch, state, s, rows->indices[row]);
-            TENON_TRY(take_entry(mirror, place, batch->sequences[s], record, fault));
-        }
+        uint64_t entry = 0;
+        for (uint32_t n = 0; batch_written_entry(batch, state, s, n, &entry); n++)
+            TENON_TRY(take_entry(mirror, entry, batch->sequences[s], record, fault));
     }
     if (memcmp(mirror->plain, mirror->fresh, plain_bytes(state)) != 0)
         return tenon_fail(fault, TENON_ERR_PLUGIN, "",

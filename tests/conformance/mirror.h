@@ -18,8 +18,7 @@ struct mirror {
 /* For a state that has its buffer. Fails unless any bits survive being imported and exported. */
 tenon_status mirror_open(struct mirror *mirror, tenon_arena *arena, tenon_fault *fault);
 
-/* After a step: fails if it changed what it doesn't write, and adds what it wrote to the record, unless that is NULL.
- */
+/* After a step: fails if it changed what it doesn't write, and adds what it wrote to `record`, which may be NULL. */
 tenon_status mirror_follow(struct mirror *mirror, const struct batch *batch, struct record *record, tenon_fault *fault);
 
 /* Replaces the device's state by importing the copy. */

@@ -1,4 +1,4 @@
-/* What a graph exported on its way through a scenario, and how two such records are compared. */
+/* What a graph exported on its way through a scenario. */
 #ifndef TENON_TESTS_CONFORMANCE_RECORD_H
 #define TENON_TESTS_CONFORMANCE_RECORD_H
 
@@ -16,12 +16,5 @@ struct record {
 void record_add(struct record *record, const struct batch *batch, const struct value *value, const char *rows);
 void record_add_state(struct record *record, uint32_t state, uint32_t sequence, const float *floats, size_t count);
 void record_free(struct record *record);
-
-/* Takes the graph through its scenario with the reference operations. */
-tenon_status record_reference(const struct graph *graph, struct record *record, tenon_fault *fault);
-
-/* Compares the sequence `only`, or EVERY_SEQUENCE. */
-tenon_status record_compare(const struct graph *graph, const struct record *wanted, const struct record *got,
-                            enum precision precision, uint32_t only, tenon_fault *fault);
 
 #endif

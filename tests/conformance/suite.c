@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "conformance/compare.h"
+#include "conformance/interpreter.h"
+
 /* A product may sum in another order for another number of rows. No other operation may. */
 static enum precision precision_in_any_batch(const struct graph *graph)
 {

@@ -13,6 +13,11 @@ uint64_t reference_unit_floats(const tenon_state *state)
     return tenon_shape_elements(&state->shape);
 }
 
+uint64_t reference_entry_floats(const tenon_state *state)
+{
+    return reference_unit_floats(state) / (state->kind == TENON_STATE_CACHE ? state->page_tokens : 1);
+}
+
 static const struct definition *definition_of(const tenon_node *node)
 {
     static const struct definition *const lists[] = {reference_rows,        reference_products,  reference_routing,

@@ -11,7 +11,9 @@ struct reference_state {
     float *units;
 };
 
+/* Of a page or a slot; of a token or a slot. */
 uint64_t reference_unit_floats(const tenon_state *state);
+uint64_t reference_entry_floats(const tenon_state *state);
 
 /* Computes the node for every row of the step. Values are dense rows, weights are aligned and in their own type and
  * order, a state is a struct reference_state, and an absent input is NULL. */
