@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "operations/cache.h"
+#include "operations/attention/cache.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/state.h"

@@ -5,8 +5,8 @@
 static const struct operation *find_standard(enum tenon_standard standard)
 {
     static const struct operation *const lists[] = {
-        row_operations,  product_operations, routing_operations,   elementwise_operations,
-        rope_operations, cache_operations,   attention_operations, recurrent_operations,
+        row_operations,   product_operations,   routing_operations,     elementwise_operations, rope_operations,
+        cache_operations, attention_operations, convolution_operations, delta_rule_operations,
     };
     for (size_t i = 0; i < TENON_COUNT(lists); i++) {
         for (const struct operation *operation = lists[i]; operation->standard; operation++) {

@@ -17,7 +17,8 @@ extern const struct operation elementwise_operations[];
 extern const struct operation rope_operations[];
 extern const struct operation cache_operations[];
 extern const struct operation attention_operations[];
-extern const struct operation recurrent_operations[];
+extern const struct operation convolution_operations[];
+extern const struct operation delta_rule_operations[];
 
 /* A node's own C kernel, on ranges of rows, on all at once, or on one sequence at a time. */
 extern const struct operation kernel_by_rows_operation;

@@ -1,4 +1,4 @@
-/* Choosing experts, and mixing their results. */
+/* Choosing the best of many scores, and mixing the results of experts. */
 #include <math.h>
 
 #include "operations/operations.h"

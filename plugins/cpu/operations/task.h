@@ -122,4 +122,10 @@ static inline const tenon_rows *task_rows(const struct run *run, const struct ta
     return run->step->rows[task->row_set];
 }
 
+/* A worker's own part of a workspace that is shared out evenly. */
+static inline void *task_room(const struct task *task, const struct worker *worker)
+{
+    return task->workspace + task->workspace_bytes / worker->count * worker->index;
+}
+
 #endif

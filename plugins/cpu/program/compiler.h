@@ -38,7 +38,7 @@ struct compiler {
 struct node_facts *private_maker(const struct compiler *compiler, const tenon_operand *operand, enum role role);
 
 /* The passes, in order. */
-tenon_status trace_flow(struct compiler *compiler);
+tenon_status fuse_nodes(struct compiler *compiler);
 tenon_status make_tasks(struct compiler *compiler);
 tenon_status schedule_tasks(struct compiler *compiler);
 

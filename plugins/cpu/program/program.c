@@ -12,7 +12,7 @@ _Static_assert(MOST_OUTPUTS >= MATMUL_MOST_PRODUCTS, "a task has an output for e
 
 static tenon_status lay_out(struct compiler *compiler)
 {
-    TENON_TRY(trace_flow(compiler));
+    TENON_TRY(fuse_nodes(compiler));
     TENON_TRY(make_tasks(compiler));
     return schedule_tasks(compiler);
 }

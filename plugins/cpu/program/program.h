@@ -1,7 +1,7 @@
 /* A compiled segment: a flat list of tasks, in stages with a barrier between one and the next.
  *
- * Planning and compiling take the same path, so the planned scratch is exact: flow.c finds who makes and reads each
- * value and what can be fused, tasks.c makes the tasks, and schedule.c makes stages and lays out the scratch. */
+ * Planning and compiling take the same path, so the planned scratch is exact: fuse.c finds the nodes that can share a
+ * task, tasks.c makes the tasks, and schedule.c makes stages and lays out the scratch. */
 #ifndef TENON_CPU_PROGRAM_PROGRAM_H
 #define TENON_CPU_PROGRAM_PROGRAM_H
 

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "operations/attention/query_block.h"
 #include "operations/operations.h"
-#include "operations/query_block.h"
 #include "sdk/checked.h"
 
 /* Enough claims for a team to end at about the same time. */

@@ -3,10 +3,10 @@
  * A context is cut into pieces at places that depend on nothing but the window. A query's softmax starts afresh in each
  * piece, and the pieces are merged from first to last. So a result has the same bits whether one worker computes it
  * within a prompt, or several share the pieces of a single token. */
-#ifndef TENON_CPU_OPERATIONS_PIECES_H
-#define TENON_CPU_OPERATIONS_PIECES_H
+#ifndef TENON_CPU_OPERATIONS_ATTENTION_PIECES_H
+#define TENON_CPU_OPERATIONS_ATTENTION_PIECES_H
 
-#include "operations/cache.h"
+#include "operations/attention/cache.h"
 
 /* The least piece. Every piece is whole spans, by which the softmax advances. */
 #define SPAN_TOKENS (4 * TILE_TOKENS)

@@ -56,7 +56,7 @@ static void absorb_slices(const struct compiler *compiler, const struct node_fac
     }
 }
 
-tenon_status trace_flow(struct compiler *compiler)
+tenon_status fuse_nodes(struct compiler *compiler)
 {
     const tenon_segment *segment = compiler->segment;
     const uint64_t most_values = (uint64_t)segment->value_count + segment->node_count;

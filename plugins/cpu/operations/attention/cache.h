@@ -4,8 +4,8 @@
  * [token, value size], then the keys, transposed: [key size, token]. So both are multiplied without horizontal sums,
  * and a vector that runs past the end of a value stays within the tile. If the cache is quantised, the values and
  * the keys are each a run of squares, which kernels.h describes. */
-#ifndef TENON_CPU_OPERATIONS_CACHE_H
-#define TENON_CPU_OPERATIONS_CACHE_H
+#ifndef TENON_CPU_OPERATIONS_ATTENTION_CACHE_H
+#define TENON_CPU_OPERATIONS_ATTENTION_CACHE_H
 
 #include "operations/task.h"
 

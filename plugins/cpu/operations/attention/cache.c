@@ -1,4 +1,4 @@
-#include "operations/cache.h"
+#include "operations/attention/cache.h"
 
 #include "operations/operations.h"
 #include "sdk/checked.h"

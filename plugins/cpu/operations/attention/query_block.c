@@ -1,4 +1,4 @@
-#include "operations/query_block.h"
+#include "operations/attention/query_block.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "operations/pieces.h"
+#include "operations/attention/pieces.h"
 
 #include <float.h>
 #include <math.h>

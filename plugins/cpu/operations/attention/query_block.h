@@ -1,8 +1,8 @@
 /* Attention for a block of queries that read one head of one sequence's cache, with a running softmax. */
-#ifndef TENON_CPU_OPERATIONS_QUERY_BLOCK_H
-#define TENON_CPU_OPERATIONS_QUERY_BLOCK_H
+#ifndef TENON_CPU_OPERATIONS_ATTENTION_QUERY_BLOCK_H
+#define TENON_CPU_OPERATIONS_ATTENTION_QUERY_BLOCK_H
 
-#include "operations/pieces.h"
+#include "operations/attention/pieces.h"
 
 /* Enough queries to share each tile of the cache, and few enough to stay in L1 beside it. */
 #define BLOCK_QUERIES (8 * TILE_MOST_ROWS)
