@@ -2,7 +2,7 @@
 #ifndef TENON_CPU_MATMUL_ENTRIES_H
 #define TENON_CPU_MATMUL_ENTRIES_H
 
-#include "matmul/panel.h"
+#include "matmul/prefetch.h"
 #include "sdk/types/blocks.h"
 #include "sdk/types/codebooks.h"
 
@@ -189,7 +189,7 @@ SPECIALISED const uint8_t *find_block(const struct stored_panel *panel, size_t r
     const size_t block_bytes = panel->type->block_bytes;
     const size_t row_bytes = panel->columns / CHUNK_COLUMNS * block_bytes;
     const uint8_t *block = panel->data + tenon_min(row, panel->rows - 1) * row_bytes + chunk * block_bytes;
-    prefetch(block, 2 * LINE_BYTES, rows_ahead * row_bytes);
+    prefetch_ahead(block, 2 * LINE_BYTES, rows_ahead * row_bytes);
     return block;
 }
 

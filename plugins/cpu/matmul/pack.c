@@ -3,6 +3,7 @@
 
 #include "matmul/fields.h"
 #include "matmul/panel.h"
+#include "matmul/prefetch.h"
 #include "sdk/checked.h"
 
 /* More than the largest block, whose lines are all written at once. */
@@ -89,8 +90,8 @@ SPECIALISED void pack_codes(enum layout layout, const struct source *source, uns
     for (size_t block = 0; block < blocks; block++, panel += packed_bytes) {
         for (size_t row = 0; row < PANEL_ROWS; row += QUAD_ROWS) {
             /* Sixteen short streams defeat the processor's own prefetching. */
-            prefetch(next_panel + (block * PANEL_ROWS + row) * stored_bytes, packed_bytes / QUAD_ROWS, 0);
-            prefetch(panel + row * packed_bytes / PANEL_ROWS, packed_bytes / QUAD_ROWS, PACKED_AHEAD);
+            prefetch_ahead(next_panel + (block * PANEL_ROWS + row) * stored_bytes, packed_bytes / QUAD_ROWS, 0);
+            prefetch_ahead(panel + row * packed_bytes / PANEL_ROWS, packed_bytes / QUAD_ROWS, PACKED_AHEAD);
             struct quad_blocks stored;
             for (size_t i = 0; i < QUAD_ROWS; i++)
                 stored.of_row[i] = rows[row + i] + block * stored_bytes;

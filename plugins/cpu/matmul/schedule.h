@@ -1,4 +1,4 @@
-/* Which vectors meet which expert, and how the team shares the work. */
+/* Which vectors meet which expert. */
 #ifndef TENON_CPU_MATMUL_SCHEDULE_H
 #define TENON_CPU_MATMUL_SCHEDULE_H
 

@@ -98,8 +98,7 @@ SPECIALISED void prefetch_patch(struct patch patch, const char *upcoming, size_t
         prefetch_bytes(upcoming + levels_read * patch.bits / 8, 1);
 }
 
-/* Scores the tokens from `token` on. The halves of a block take turns, since they share bytes when levels have 4 bits.
- */
+/* Scores the tokens from `token` on. The halves of a block take turns, since levels of 4 bits share their bytes. */
 SPECIALISED void multiply_key_patch(struct patch patch, size_t token, const char *upcoming)
 {
     const struct square_product *product = patch.product;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "matmul/panel.h"
+#include "matmul/prefetch.h"
 
 #define PARTS (PANEL_ROWS / LANES)
 

@@ -66,7 +66,7 @@ SPECIALISED void multiply_whole_chunk(enum layout layout, const unsigned char *p
     struct column totals[CHUNK_RUNS] = {0};
 #pragma GCC unroll 2
     for (size_t i = 0; i < FLOAT_RUN_COLUMNS; i++) {
-        prefetch(packed + i * share, share, chunk_bytes(&formats[layout]));
+        prefetch_ahead(packed + i * share, share, chunk_bytes(&formats[layout]));
         UNROLLED
         for (size_t run = 0; run < CHUNK_RUNS; run++) {
             const size_t column = run * FLOAT_RUN_COLUMNS + i;
