@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sdk/backend/range.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/os/memory.h"
@@ -107,12 +108,7 @@ void buffer_release(tenon_device *device, tenon_buffer *buffer)
 
 tenon_status buffer_check(const tenon_buffer *buffer, uint64_t offset, uint64_t bytes, tenon_fault *fault)
 {
-    const uint64_t capacity = buffer ? buffer->bytes : 0;
-    if (bytes > 0 && tenon_sum(offset, bytes) > capacity)
-        return tenon_fail(fault, TENON_ERR_INVALID, "allocate what the backend planned",
-                          "%" PRIu64 " bytes at offset %" PRIu64 " do not lie in a buffer of %" PRIu64, bytes, offset,
-                          capacity);
-    return TENON_OK;
+    return bytes > 0 ? tenon_check_range(buffer ? buffer->bytes : 0, offset, bytes, fault) : TENON_OK;
 }
 
 tenon_status buffer_write(tenon_device *device, tenon_buffer *buffer, uint64_t offset, const void *from, uint64_t bytes,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "operations/attention/cache.h"
+#include "sdk/backend/transfer.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/state.h"
@@ -32,37 +33,23 @@ tenon_status state_plan(tenon_device *device, const tenon_state *state, uint64_t
     return TENON_OK;
 }
 
-/* One walk through both layouts serves either direction. */
-struct transfer {
-    const unsigned char *from;
-    unsigned char *to;
-    bool exports;
-};
-
-static inline void move(const struct transfer *transfer, size_t in_unit, size_t in_plain, size_t bytes)
-{
-    if (transfer->exports)
-        memcpy(transfer->to + in_plain, transfer->from + in_unit, bytes);
-    else
-        memcpy(transfer->to + in_unit, transfer->from + in_plain, bytes);
-}
-
 /* A run of the plain layout that is a column of a tile. */
-static inline void move_column(const struct transfer *transfer, size_t in_unit, size_t in_plain, size_t count,
+static inline void move_column(const tenon_transfer *transfer, size_t in_unit, size_t in_plain, size_t count,
                                size_t element_bytes)
 {
     for (size_t i = 0; i < count; i++)
-        move(transfer, in_unit + i * TILE_TOKENS * element_bytes, in_plain + i * element_bytes, element_bytes);
+        tenon_transfer_bytes(transfer, in_unit + i * TILE_TOKENS * element_bytes, in_plain + i * element_bytes,
+                             element_bytes);
 }
 
 /* A row of blocks, each of which lies in a square of its own. */
-static void move_blocks(const struct transfer *transfer, enum level_bits bits, size_t square, size_t slot,
+static void move_blocks(const tenon_transfer *transfer, enum level_bits bits, size_t square, size_t slot,
                         struct level_run levels, size_t in_plain, size_t row_bytes)
 {
     const size_t bytes = level_bytes(bits);
     const int flipped = bits == LEVELS_4 ? NIBBLE_SIGNS : 0;
     for (const size_t end = in_plain + row_bytes; in_plain < end; square += square_bytes(bits)) {
-        move(transfer, square + slot * sizeof(uint16_t), in_plain, sizeof(uint16_t));
+        tenon_transfer_bytes(transfer, square + slot * sizeof(uint16_t), in_plain, sizeof(uint16_t));
         in_plain += sizeof(uint16_t);
         for (size_t i = 0; i < bytes; i++, in_plain++) {
             const size_t in_unit = square + levels.offset + i * levels.stride;
@@ -72,7 +59,7 @@ static void move_blocks(const struct transfer *transfer, enum level_bits bits, s
     }
 }
 
-static void move_key(const struct transfer *transfer, const struct cache *cache, size_t keys, size_t slot,
+static void move_key(const tenon_transfer *transfer, const struct cache *cache, size_t keys, size_t slot,
                      size_t in_plain)
 {
     if (cache_is_quantised(cache))
@@ -83,17 +70,17 @@ static void move_key(const struct transfer *transfer, const struct cache *cache,
         move_column(transfer, keys + slot * sizeof(float), in_plain, cache->key_size, sizeof(float));
 }
 
-static void move_value(const struct transfer *transfer, const struct cache *cache, size_t values, size_t slot,
+static void move_value(const tenon_transfer *transfer, const struct cache *cache, size_t values, size_t slot,
                        size_t in_plain)
 {
     const enum level_bits bits = cache_level_bits(cache);
     if (cache_is_quantised(cache))
         move_blocks(transfer, bits, values, slot, value_levels(slot, bits), in_plain, cache->value_bytes);
     else
-        move(transfer, values + slot * cache->value_bytes, in_plain, cache->value_bytes);
+        tenon_transfer_bytes(transfer, values + slot * cache->value_bytes, in_plain, cache->value_bytes);
 }
 
-static void move_page(const struct transfer *transfer, const tenon_state *state)
+static void move_page(const tenon_transfer *transfer, const tenon_state *state)
 {
     const struct cache cache = cache_describe(state);
     const size_t token_bytes = tenon_plain_token_bytes(state);
@@ -110,19 +97,20 @@ static void move_page(const struct transfer *transfer, const tenon_state *state)
 }
 
 /* The delta rule keeps each head's matrix as strips of columns, one after another. */
-static void move_strips(const struct transfer *transfer, size_t heads, size_t depth, size_t columns)
+static void move_strips(const tenon_transfer *transfer, size_t heads, size_t depth, size_t columns)
 {
     size_t in_unit = 0;
     for (size_t head = 0; head < heads; head++) {
         for (size_t column = 0; column < columns; column += DELTA_STRIP) {
             const size_t bytes = tenon_min(columns - column, DELTA_STRIP) * sizeof(float);
             for (size_t row = 0; row < depth; row++, in_unit += bytes)
-                move(transfer, in_unit, ((head * depth + row) * columns + column) * sizeof(float), bytes);
+                tenon_transfer_bytes(transfer, in_unit, ((head * depth + row) * columns + column) * sizeof(float),
+                                     bytes);
         }
     }
 }
 
-static void move_unit(const struct transfer *transfer, const tenon_state *state)
+static void move_unit(const tenon_transfer *transfer, const tenon_state *state)
 {
     const uint64_t *dims = state->shape.dims;
     if (state->kind == TENON_STATE_CACHE)
@@ -130,17 +118,17 @@ static void move_unit(const struct transfer *transfer, const tenon_state *state)
     else if (state->op && strcmp(state->op, "delta_rule/1") == 0)
         move_strips(transfer, dims[0], dims[1], dims[2]);
     else if (tenon_plain_unit_bytes(state) > 0)
-        move(transfer, 0, 0, tenon_plain_unit_bytes(state));
+        tenon_transfer_bytes(transfer, 0, 0, tenon_plain_unit_bytes(state));
 }
 
 void state_export_unit(tenon_device *device, const tenon_state *state, const void *unit, void *plain)
 {
     (void)device;
-    move_unit(&(struct transfer){.from = unit, .to = plain, .exports = true}, state);
+    move_unit(&(tenon_transfer){.from = unit, .to = plain, .exports = true}, state);
 }
 
 void state_import_unit(tenon_device *device, const tenon_state *state, const void *plain, void *unit)
 {
     (void)device;
-    move_unit(&(struct transfer){.from = plain, .to = unit}, state);
+    move_unit(&(tenon_transfer){.from = plain, .to = unit}, state);
 }

@@ -1,6 +1,7 @@
 #include "grids.h"
 
 #include "kernels/geometry.h"
+#include "sdk/backend/range.h"
 #include "sdk/checked.h"
 
 #define MOST_BLOCKS_ACROSS 65535

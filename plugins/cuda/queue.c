@@ -1,6 +1,7 @@
 #include "queue.h"
 
 #include "device.h"
+#include "sdk/backend/range.h"
 
 #define COPYING "copying memory"
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "device.h"
+#include "sdk/backend/range.h"
 #include "sdk/checked.h"
 #include "sdk/os/memory.h"
 

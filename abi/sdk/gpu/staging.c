@@ -1,6 +1,5 @@
 #include "sdk/gpu/staging.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "sdk/checked.h"
@@ -89,13 +88,4 @@ void tenon_staging_settle(tenon_staging *staging, tenon_status status)
     hand_over(staging, 1 - staging->half);
     hand_over(staging, staging->half);
     staging->used = 0;
-}
-
-tenon_status tenon_check_range(uint64_t capacity, uint64_t offset, uint64_t bytes, tenon_fault *fault)
-{
-    if (tenon_sum(offset, bytes) > capacity)
-        return tenon_fail(fault, TENON_ERR_INVALID, "allocate what the backend planned",
-                          "%" PRIu64 " bytes at offset %" PRIu64 " do not lie in a buffer of %" PRIu64, bytes, offset,
-                          capacity);
-    return TENON_OK;
 }

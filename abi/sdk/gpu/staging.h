@@ -45,7 +45,4 @@ tenon_status tenon_staging_load_weight(tenon_staging *staging, const tenon_weigh
 /* Once the device's queue is empty: hands over what was read, unless the queue has failed. */
 void tenon_staging_settle(tenon_staging *staging, tenon_status status);
 
-/* Fails unless the bytes lie within `capacity`. */
-tenon_status tenon_check_range(uint64_t capacity, uint64_t offset, uint64_t bytes, tenon_fault *fault);
-
 #endif

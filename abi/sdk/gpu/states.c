@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "sdk/backend/transfer.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
 #include "sdk/gpu/weights.h"
@@ -54,22 +55,7 @@ tenon_status tenon_gpu_plan_state(tenon_device *device, const tenon_state *state
     return TENON_OK;
 }
 
-/* One walk through both layouts serves either direction. */
-struct transfer {
-    const uint8_t *from;
-    uint8_t *to;
-    bool exports;
-};
-
-static void move_bytes(const struct transfer *transfer, size_t in_unit, size_t in_plain, size_t bytes)
-{
-    if (transfer->exports)
-        memcpy(transfer->to + in_plain, transfer->from + in_unit, bytes);
-    else
-        memcpy(transfer->to + in_unit, transfer->from + in_plain, bytes);
-}
-
-static void move_nibbles(const struct transfer *transfer, size_t in_unit, size_t in_plain)
+static void move_nibbles(const tenon_transfer *transfer, size_t in_unit, size_t in_plain)
 {
     memset(transfer->to + (transfer->exports ? in_plain : in_unit), 0, GPU_GROUP / 2);
     for (size_t i = 0; i < GPU_GROUP; i++) {
@@ -82,53 +68,53 @@ static void move_nibbles(const struct transfer *transfer, size_t in_unit, size_t
 }
 
 /* Returns where the plain row ends. */
-static size_t move_row(const struct transfer *transfer, const tenon_type *type, size_t size, size_t in_unit,
+static size_t move_row(const tenon_transfer *transfer, const tenon_type *type, size_t size, size_t in_unit,
                        size_t in_plain)
 {
     const size_t plain_bytes = tenon_plain_row_bytes(type, size);
     if (type->block_weights == 1) {
-        move_bytes(transfer, in_unit, in_plain, plain_bytes);
+        tenon_transfer_bytes(transfer, in_unit, in_plain, plain_bytes);
         return in_plain + plain_bytes;
     }
     const size_t blocks = plain_bytes / type->block_bytes;
     const size_t level_bytes = type->block_bytes - STEP_BYTES;
     for (size_t block = 0; block < blocks; block++, in_plain += type->block_bytes) {
-        move_bytes(transfer, in_unit + blocks * level_bytes + block * STEP_BYTES, in_plain, STEP_BYTES);
+        tenon_transfer_bytes(transfer, in_unit + blocks * level_bytes + block * STEP_BYTES, in_plain, STEP_BYTES);
         if (type->id == TENON_TYPE_Q8_0)
-            move_bytes(transfer, in_unit + block * level_bytes, in_plain + STEP_BYTES, level_bytes);
+            tenon_transfer_bytes(transfer, in_unit + block * level_bytes, in_plain + STEP_BYTES, level_bytes);
         else
             move_nibbles(transfer, in_unit + block * level_bytes, in_plain + STEP_BYTES);
     }
     return in_plain;
 }
 
-static void move_unit(const struct transfer *transfer, const tenon_state *state)
+static void move_unit(const tenon_transfer *transfer, const tenon_state *state)
 {
     if (state->kind != TENON_STATE_CACHE) {
-        move_bytes(transfer, 0, 0, tenon_plain_unit_bytes(state));
+        tenon_transfer_bytes(transfer, 0, 0, tenon_plain_unit_bytes(state));
         return;
     }
     const struct gpu_cache cache = tenon_gpu_cache_of(state);
     const size_t rows = (size_t)cache.heads * cache.page_tokens;
+    const size_t values = rows * cache.key_bytes;
     size_t at = 0;
     for (size_t token = 0; token < cache.page_tokens; token++) {
         for (size_t row = token; row < rows; row += cache.page_tokens)
             at = move_row(transfer, state->type, cache.key_size, row * cache.key_bytes, at);
         for (size_t row = token; row < rows; row += cache.page_tokens)
-            at =
-                move_row(transfer, state->type, cache.value_size, rows * cache.key_bytes + row * cache.value_bytes, at);
+            at = move_row(transfer, state->type, cache.value_size, values + row * cache.value_bytes, at);
     }
 }
 
 void tenon_gpu_export_unit(tenon_device *device, const tenon_state *state, const void *unit, void *plain)
 {
     (void)device;
-    move_unit(&(struct transfer){unit, plain, true}, state);
+    move_unit(&(tenon_transfer){unit, plain, true}, state);
 }
 
 void tenon_gpu_import_unit(tenon_device *device, const tenon_state *state, const void *plain, void *unit)
 {
     (void)device;
     memset(unit, 0, state->unit_bytes); /* kernels multiply the padding too */
-    move_unit(&(struct transfer){plain, unit, false}, state);
+    move_unit(&(tenon_transfer){plain, unit, false}, state);
 }
