@@ -4,7 +4,7 @@
 #include "device.h"
 #include "program.h"
 #include "sdk/gpu/states.h"
-#include "sdk/gpu/tasks.h"
+#include "sdk/gpu/supports.h"
 #include "sdk/gpu/weights.h"
 
 static const tenon_backend backend = {

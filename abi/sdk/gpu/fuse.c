@@ -8,21 +8,6 @@ struct fuser {
     tenon_gpu_task *tasks;
 };
 
-uint32_t tenon_gpu_supports(tenon_device *device, const tenon_node *node)
-{
-    (void)device;
-    const enum tenon_standard standard = tenon_standard_of(node);
-    if (standard == TENON_EXPERT_MATMUL)
-        return node->inputs[1]->shape.dims[0] <= GPU_MOST_EXPERTS;
-    if (standard == TENON_DELTA_RULE)
-        return tenon_shape_width(&node->inputs[0]->shape) <= GPU_MOST_DELTA_KEY_SIZE;
-    if (standard == TENON_ATTENTION || standard == TENON_CACHE_WRITE) {
-        const uint64_t *dims = node->inputs[standard == TENON_ATTENTION]->shape.dims;
-        return dims[1] <= GPU_MOST_HEAD_SIZE && dims[2] <= GPU_MOST_HEAD_SIZE;
-    }
-    return standard != TENON_NOT_STANDARD;
-}
-
 static const tenon_node *node_at(const struct fuser *fuser, uint32_t position)
 {
     return fuser->flow->segment->nodes[position];

@@ -2,7 +2,7 @@
 
 #include "sdk/checked.h"
 #include "sdk/fault.h"
-#include "sdk/gpu/describer.h"
+#include "sdk/gpu/launches/describer.h"
 #include "sdk/shape.h"
 
 static uint32_t rows_of_size(uint32_t size)

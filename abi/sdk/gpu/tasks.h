@@ -59,9 +59,6 @@ typedef struct tenon_gpu_task {
     const tenon_operand *cache;
 } tenon_gpu_task;
 
-/* As tenon_backend.supports, for the kernels that take sdk/gpu/arguments.h. */
-uint32_t tenon_gpu_supports(tenon_device *device, const tenon_node *node);
-
 /* For each node that ends a task, that task; `part_count` and `stream_count` are 0 for the others. */
 void tenon_gpu_fuse(const tenon_flow *flow, tenon_gpu_task *by_position);
 

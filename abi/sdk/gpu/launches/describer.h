@@ -1,6 +1,6 @@
 /* Describing tasks as launches. The same walk serves planning, where asking for an address only notes what is used. */
-#ifndef TENON_SDK_GPU_DESCRIBER_H
-#define TENON_SDK_GPU_DESCRIBER_H
+#ifndef TENON_SDK_GPU_LAUNCHES_DESCRIBER_H
+#define TENON_SDK_GPU_LAUNCHES_DESCRIBER_H
 
 #include "sdk/gpu/program.h"
 

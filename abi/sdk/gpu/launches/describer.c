@@ -1,4 +1,4 @@
-#include "sdk/gpu/describer.h"
+#include "sdk/gpu/launches/describer.h"
 
 #include <string.h>
 
