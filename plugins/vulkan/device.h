@@ -1,3 +1,4 @@
+/* An open GPU. */
 #ifndef TENON_VULKAN_DEVICE_H
 #define TENON_VULKAN_DEVICE_H
 
@@ -14,5 +15,10 @@ struct tenon_device {
     struct pipelines pipelines;
     tenon_gpu_replay *replays; /* a list */
 };
+
+/* As the members of tenon_backend. */
+tenon_status device_open(const tenon_core *core, uint32_t index, const tenon_device_options *options,
+                         tenon_device **device, tenon_fault *fault);
+void device_close(tenon_device *device);
 
 #endif

@@ -7,25 +7,8 @@
 #include "api.h"
 #include "sdk/arena.h"
 #include "sdk/bytes.h"
+#include "shader_codes.h"
 #include "shaders/geometry.h"
-
-enum shader {
-    SHADER_ATTENTION,
-    SHADER_CONV,
-    SHADER_DELTA,
-    SHADER_GATHER,
-    SHADER_HEADS,
-    SHADER_MAP,
-    SHADER_MATVEC,
-    SHADER_MERGE,
-    SHADER_MIX,
-    SHADER_NORM,
-    SHADER_ROUTE,
-    SHADER_SHORTLIST,
-    SHADER_SORT,
-    SHADER_TILE,
-    SHADER_TILE_COOPERATIVE
-};
 
 struct variant {
     uint32_t shader;
