@@ -128,7 +128,7 @@ Test(layouts, agree_with_cutlass)
 {
     const char *path = build_file("tests/cuda/selftest/layouts.txt");
     if (access(path, R_OK) != 0)
-        cr_skip_test("CUTLASS was not found; set TENON_CUTLASS to its folder and configure again");
+        cr_skip_test("CUTLASS was not found; set TENON_INSPECTORS to its prefix and configure again");
     CUstream stream = start_driver("13000", "80");
     char *text = NULL;
     uint64_t seed = 3;

@@ -17,7 +17,7 @@ struct CUctx_st {
     uint64_t used_bytes;
 };
 
-enum object_kind { OBJECT_STREAM, OBJECT_EVENT, OBJECT_MODULE, OBJECT_GRAPH, OBJECT_EXECUTABLE, OBJECT_KINDS };
+enum object_kind { OBJECT_STREAM, OBJECT_EVENT, OBJECT_MODULE, OBJECT_GRAPH, OBJECT_EXECUTABLE };
 
 /* The start of whatever a handle points to. */
 struct object {

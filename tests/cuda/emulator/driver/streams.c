@@ -43,7 +43,7 @@ CUresult submit(CUstream stream, const struct work *work)
     return CUDA_SUCCESS;
 }
 
-uint64_t submitted_count(CUstream stream)
+static uint64_t submitted_count(CUstream stream)
 {
     return stream->done + (stream->queue.count - stream->next);
 }

@@ -57,7 +57,6 @@ void clear_work(struct work_list *list);
 
 /* Does the stream's work until `count` items have ever been done. Returns the context's fault. */
 CUresult advance(CUstream stream, uint64_t count);
-uint64_t submitted_count(CUstream stream);
 CUresult drain_context(CUcontext context);
 
 /* If a capture forbids this thread the calls that may synchronise, spoils it and complains. */

@@ -53,15 +53,12 @@ struct meaning {
     uint8_t value;
 };
 
-static bool look_up(const struct meaning *meanings, struct word modifier, uint8_t *value)
+/* Leaves `*value` as it is if the modifier is not among them. */
+static void look_up(const struct meaning *meanings, struct word modifier, uint8_t *value)
 {
-    for (; meanings->modifier; meanings++) {
-        if (word_is(modifier, meanings->modifier)) {
+    for (; meanings->modifier; meanings++)
+        if (word_is(modifier, meanings->modifier))
             *value = meanings->value;
-            return true;
-        }
-    }
-    return false;
 }
 
 static void apply_modifier(struct modes *modes, struct word modifier)
@@ -74,9 +71,9 @@ static void apply_modifier(struct modes *modes, struct word modifier)
                                             {"const", SPACE_CONST},
                                             {NULL, 0}};
     static const struct meaning counts[] = {{"v2", 2}, {"v4", 4}, {"x2", 2}, {"x4", 4}, {NULL, 0}};
-    static const struct meaning roundings[] = {{"rz", ROUND_TO_ZERO}, {"rm", ROUND_DOWN}, {"rp", ROUND_UP}, {NULL, 0}};
-    static const struct meaning integer_roundings[] = {
-        {"rni", ROUND_NEAREST}, {"rzi", ROUND_TO_ZERO}, {"rmi", ROUND_DOWN}, {"rpi", ROUND_UP}, {NULL, 0}};
+    static const struct meaning roundings[] = {
+        {"rz", ROUND_TO_ZERO}, {"rzi", ROUND_TO_ZERO}, {"rm", ROUND_DOWN}, {"rmi", ROUND_DOWN},
+        {"rp", ROUND_UP},      {"rpi", ROUND_UP},      {NULL, 0}};
     static const struct meaning relations[] = {{"eq", EQUAL},
                                                {"ne", LESS | GREATER},
                                                {"lt", LESS},
@@ -99,8 +96,6 @@ static void apply_modifier(struct modes *modes, struct word modifier)
     look_up(counts, modifier, &modes->count);
     look_up(roundings, modifier, &modes->rounding);
     look_up(relations, modifier, &modes->relations);
-    modes->to_integer |= look_up(integer_roundings, modifier, &modes->rounding);
-    modes->saturates |= word_is(modifier, "sat");
     if (word_is(modifier, "ftz"))
         modes->flush_below = FLT_MIN;
 }

@@ -52,8 +52,6 @@ struct modes {
     float flush_below; /* 0 unless .ftz */
     uint8_t relations; /* for which a comparison is true */
     uint8_t rounding;
-    bool to_integer; /* .rni and the like */
-    bool saturates;
     uint8_t space;
     uint8_t count; /* .v4, .x4 */
     uint8_t type_count;

@@ -5,7 +5,7 @@
 #include "matmul/matmul.h"
 #include "plugins/cpu/kernels/matmul_inputs.h"
 
-/* Zero means one thread, the best instruction set that TENON_CPU_ISA allows, a plain matrix, and nothing added. */
+/* Zero means the best instruction set that TENON_CPU_ISA allows, a plain matrix, and nothing added. */
 struct trial_plan {
     const tenon_type *types[MATMUL_MOST_PRODUCTS];
     uint32_t outputs; /* without gating, each further product has 5 more */
