@@ -54,6 +54,26 @@ static void with_number(struct trial *trial)
     trial_result(trial, result, count, trial->variant == ADD_SCALED ? ROUNDING : EXACT, 1);
 }
 
+static void clamp(struct trial *trial)
+{
+    const size_t count = trial_size(trial, 70, 1024);
+    const float *x = trial_floats(trial, count);
+    float *result = trial_floats(trial, count);
+    while (trial_repeat(trial, count))
+        kernels_for(trial->isa)->clamp(result, x, -0.5F, 0.25F, count);
+    trial_result(trial, result, count, EXACT, 0);
+}
+
+static void sum_all(struct trial *trial)
+{
+    const size_t count = trial_size(trial, 200, 1024);
+    const float *x = tame_floats(trial, count);
+    float sum = 0;
+    while (trial_repeat(trial, count))
+        sum = kernels_for(trial->isa)->sum(x, count);
+    trial_result(trial, &sum, 1, ROUNDING, 4);
+}
+
 static void sum_squares(struct trial *trial)
 {
     const size_t count = trial_size(trial, 200, 1024);
@@ -280,6 +300,8 @@ const struct kernel_case vector_cases[] = {
     {"offset", with_number, OFFSET},
     {"scale", with_number, SCALE},
     {"add_scaled", with_number, ADD_SCALED},
+    {"clamp", clamp, 0},
+    {"sum", sum_all, 0},
     {"sum_squares", sum_squares, 0},
     {"rms_norm", rms_norm, 0},
     {"activate sigmoid", activate, ACTIVATION_SIGMOID},
