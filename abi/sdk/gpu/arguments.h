@@ -77,8 +77,8 @@ struct gpu_step {
 };
 
 /* A page has every head's keys, and then every head's values. A row of F32 or F16 is padded with zeros to whole octets.
- * A quantised one has its blocks' levels, then their F16 steps. In an octet of Q4_0, byte i holds numbers i and i + 4.
- */
+ * A quantised one has its blocks' levels, then their F16 steps. Byte i of an octet of Q4_0 holds numbers i and
+ * i + 4. */
 struct gpu_cache {
     GPU_STRUCT(gpu_array) pages;
     uint32_t format;
@@ -112,8 +112,7 @@ struct gpu_map {
 #define GPU_RMS_NORM 1u
 #define GPU_LAYER_NORM 2u
 
-/* Normalises each vector, adds a residual, and rounds it to bytes for the products that follow. Each part is optional.
- */
+/* Normalises each vector, adds a residual, and rounds it to bytes for later products. Each part is optional. */
 struct gpu_norm {
     GPU_STRUCT(gpu_head) head;
     gpu_address x;
@@ -167,8 +166,8 @@ struct gpu_sort {
     GPU_STRUCT(gpu_head) head;
     gpu_address ids;
     gpu_address order;
-    gpu_address
-        tiles; /* four words each: expert, first place in the order, count. Before them, four with their number */
+    /* Entries of four words. The first has the number of tiles; each other an expert, a first place and a count. */
+    gpu_address tiles;
     uint32_t row_slots;
     uint32_t experts;
     uint32_t tile_slots;

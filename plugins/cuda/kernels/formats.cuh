@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "kernels/common.cuh"
+#include "kernels/octets.cuh"
 
 /* A group as it lies in the planes. Fetching is apart from unpacking, so that many loads can be in flight. */
 struct Packed {

@@ -7,5 +7,6 @@
 #include "kernels/recurrence.cuh"
 #include "kernels/routing.cuh"
 #include "kernels/rows.cuh"
+#include "kernels/shortlist.cuh"
 #include "kernels/tile_bytes.cuh"
 #include "kernels/tile_floats.cuh"

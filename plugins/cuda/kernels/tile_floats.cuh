@@ -2,6 +2,7 @@
  * vectors, and four threads bring each. */
 #pragma once
 
+#include "kernels/octets.cuh"
 #include "kernels/tiles.cuh"
 
 constexpr uint32_t STAGE_LINES = TILE_ROWS + TILE_SLOTS;
