@@ -1,4 +1,4 @@
-/* The launches of a task by its kind, and the kinds that depend on no other task. */
+/* Describing a task by its kind, with the launches of all but products and attention. */
 #include "sdk/checked.h"
 #include "sdk/gpu/launches/kinds.h"
 #include "sdk/gpu/weights.h"
