@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "json/report.h"
 #include "model/purpose.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
 #include "sdk/c_strings.h"
 #include "sdk/text/keys.h"
-#include "json/report.h"
 
 static bool has_key_with(const tenon_source *source, const char *part)
 {

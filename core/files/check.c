@@ -8,6 +8,7 @@
 #include "engine/vocab.h"
 #include "files/findings.h"
 #include "graph/graph.h"
+#include "json/report.h"
 #include "model/damage/agreement.h"
 #include "model/damage/damage.h"
 #include "model/origins.h"
@@ -16,7 +17,6 @@
 #include "sdk/os/path.h"
 #include "sdk/sized.h"
 #include "sdk/text/keys.h"
-#include "json/report.h"
 
 struct checker {
     tenon_runtime *runtime;

@@ -1,11 +1,11 @@
 #include "files/conversion.h"
 #include "files/write/header.h"
+#include "json/report.h"
 #include "model/origins.h"
 #include "model/store.h"
 #include "sdk/shape.h"
 #include "sdk/tensor.h"
 #include "sdk/usual_names.h"
-#include "json/report.h"
 
 /* The type of the first tensor that it is made from, short of bare integers. */
 static const char *original_type(const tenon_tensor *tensor)

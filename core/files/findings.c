@@ -1,7 +1,7 @@
 #include "files/findings.h"
 
-#include "sdk/checked.h"
 #include "json/report.h"
+#include "sdk/checked.h"
 
 static json_t *describe(const struct finding *finding)
 {

@@ -7,6 +7,7 @@
 #include "engine/architecture.h"
 #include "engine/results.h"
 #include "files/capabilities.h"
+#include "json/report.h"
 #include "model/purpose.h"
 #include "model/source.h"
 #include "sdk/arch/keys.h"
@@ -15,7 +16,6 @@
 #include "sdk/text/keys.h"
 #include "sdk/usual_names.h"
 #include "text/tokenizer/tokenizer.h"
-#include "json/report.h"
 
 #define MOST_ELEMENTS_SHOWN 64
 #define FIRST_ELEMENTS_SHOWN 8

@@ -1,6 +1,6 @@
 /* The report of a registry's devices, with the backends that were rejected for each. */
-#include "plugin/offers.h"
 #include "json/report.h"
+#include "plugin/offers.h"
 
 static bool is_by_name(const struct offer *offer)
 {

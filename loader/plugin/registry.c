@@ -3,10 +3,10 @@
 
 #include <string.h>
 
+#include "json/report.h"
 #include "plugin/open.h"
 #include "plugin/refusals.h"
 #include "sdk/os/path.h"
-#include "json/report.h"
 
 tenon_status registry_choose_arch(struct registry *registry, const char *architecture, struct arch_choice *choice,
                                   tenon_fault *fault)

@@ -7,8 +7,8 @@
 #include "device.h"
 #include "sdk/checksum.h"
 #include "sdk/os/cache.h"
-#include "sdk/os/mapping.h"
 #include "sdk/os/memory.h"
+#include "sdk/os/path.h"
 
 /* A cache that has grown beyond this, through many models and versions, starts afresh. */
 #define MOST_CACHE_BYTES (64U << 20)

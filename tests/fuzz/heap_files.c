@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "fuzz/harness.h"
+#include "sdk/c_strings.h"
 #include "sdk/os/mapping.h"
 
 /* As F32, F16, BF16 or a block's scale it is a small number. */

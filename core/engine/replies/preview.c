@@ -2,9 +2,9 @@
 #include "engine/replies/request.h"
 #include "engine/results.h"
 #include "engine/vocab.h"
+#include "json/report.h"
 #include "text/prompt/conversation.h"
 #include "text/prompt/prompt.h"
-#include "json/report.h"
 
 static tenon_status render(const struct chat *chat, json_t *request, struct prompt *rendered, tenon_fault *fault)
 {

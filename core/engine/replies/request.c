@@ -3,12 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "json/read.h"
 #include "sdk/c_strings.h"
 #include "sdk/utf8.h"
 #include "text/chat/chat.h"
 #include "text/fields.h"
 #include "text/sampler/sampler.h"
-#include "json/read.h"
 
 static const char *const reply_fields[] = {
     "max_tokens",   "max_completion_tokens", "ignore_eos",     "logprobs",         "prompt_logprobs",

@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "graph/plan/plan.h"
+#include "json/report.h"
 #include "sdk/checked.h"
 #include "sdk/fault.h"
-#include "json/report.h"
 
 static uint64_t count_nodes(const struct plan *plan, uint32_t device)
 {

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "json/read.h"
 #include "sdk/checked.h"
 #include "text/chat/parts.h"
 #include "text/fields.h"
-#include "json/read.h"
 
 /* References may form cycles, or multiply. */
 #define MOST_DEPTH 64

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "json/report.h"
 #include "sdk/c_strings.h"
 #include "sdk/sized.h"
 #include "text/chat/lazy_index.h"
@@ -11,7 +12,6 @@
 #include "text/fields.h"
 #include "text/grammar/gbnf/gbnf.h"
 #include "text/grammar/schema/schema.h"
-#include "json/report.h"
 
 #define ANSWER_RULE "tenon-answer"
 

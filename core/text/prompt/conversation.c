@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "json/report.h"
 #include "model/source.h"
 #include "text/chat/parts.h"
 #include "text/fields.h"
 #include "text/prompt/abilities.h"
 #include "text/prompt/messages.h"
-#include "json/report.h"
 
 #define MOST_ROLES 64
 

@@ -1,11 +1,11 @@
 #include "text/template/request.h"
 
+#include "json/read.h"
 #include "sdk/c_strings.h"
 #include "text/fields.h"
 #include "text/template/values/dict.h"
 #include "text/template/values/list.h"
 #include "text/template/values/strings.h"
-#include "json/read.h"
 
 /* The parts of a request that are not passed on as they are, and those on the way to them. */
 enum place { ELSEWHERE, MESSAGES, MESSAGE, ROLE, ASSISTANT_WORDS, TOOL_CALLS, TOOL_CALL, FUNCTION, ARGUMENTS };

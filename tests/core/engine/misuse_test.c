@@ -1,4 +1,5 @@
 /* Mistakes of a host: each is an error, and leaves the handles usable. */
+#include <stddef.h>
 #include <string.h>
 
 #include "host/host.h"
@@ -134,6 +135,24 @@ Test(misuse, null_pointers)
     ASSERT_FAILS(tenon_sequence_save(context, 0, NULL, 8, &count, &error), TENON_ERR_INVALID, "NULL");
     ASSERT_FAILS(tenon_sequence_restore(context, 0, NULL, 8, &error), TENON_ERR_INVALID, "NULL");
     cr_assert_eq(tenon_context_plan(context, NULL, NULL), TENON_ERR_INVALID);
+    check_and_close_all();
+}
+
+/* So a host may free the result whatever the call returned. */
+Test(misuse, a_refused_call_leaves_no_stale_result)
+{
+    max_align_t stale;
+    tenon_text *text = (tenon_text *)&stale;
+    ASSERT_FAILS(tenon_render_prompt(NULL, NULL, 0, "{}", 2, &text, &error), TENON_ERR_INVALID, "NULL");
+    cr_assert_null(text);
+
+    text = (tenon_text *)&stale;
+    ASSERT_FAILS(tenon_detokenize(NULL, NULL, 0, 0, &text, &error), TENON_ERR_INVALID, "NULL");
+    cr_assert_null(text);
+
+    tenon_vocab *vocab = (tenon_vocab *)&stale;
+    ASSERT_FAILS(tenon_vocab_open(NULL, NULL, &vocab, &error), TENON_ERR_INVALID, "NULL");
+    cr_assert_null(vocab);
     check_and_close_all();
 }
 

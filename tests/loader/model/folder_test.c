@@ -1,6 +1,7 @@
 #include <criterion/criterion.h>
 
 #include "loader/model/samples.h"
+#include "model/purpose.h"
 
 #define INDEX "m/model.safetensors.index.json"
 

@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "loader/model/samples.h"
+#include "model/purpose.h"
 
 #define QUANTS_WEIGHTS 1024
 

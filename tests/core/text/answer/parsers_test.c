@@ -4,8 +4,8 @@
 #include "core/text/answer/rig.h"
 #include "sdk/checked.h"
 #include "support/random.h"
-#include "text/chat/parts.h"
 #include "text/answer/pieces.h"
+#include "text/chat/parts.h"
 
 struct sample {
     const char *reply;
