@@ -1,3 +1,3 @@
 if(TENON_BUILD_TOOLS AND NOT TENON_SANITIZE) # a sanitized library cannot be loaded into a plain Python
-    tenon_add_script(python ${CMAKE_CURRENT_SOURCE_DIR}/test_binding.py TENON_LIBRARY=$<TARGET_FILE:tenon>)
+    tenon_add_script(python ${CMAKE_CURRENT_SOURCE_DIR} TENON_LIBRARY=$<TARGET_FILE:tenon>)
 endif()

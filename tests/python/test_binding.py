@@ -2,10 +2,7 @@
 
 import ctypes
 import json
-import os
 import re
-import signal
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,17 +11,6 @@ from checkpoints import copy_of
 from command import MODELS, QWEN3, ROOT, output, report
 from serving import ANSWER, HELLO, PARAMETERS, THOUGHT, scripted_model
 from tenon import Context, Finish, Kind, Model, native
-
-pytestmark = pytest.mark.usefixtures("in_scratch")
-
-
-@pytest.fixture
-def in_scratch(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-
-def scripted(**sizes):
-    return Context(Model(scripted_model(), threads=1, allow_zeros=True), **sizes)
 
 
 def test_structs_and_numbers_are_those_of_the_headers():
@@ -37,18 +23,16 @@ def test_structs_and_numbers_are_those_of_the_headers():
             member = getattr(struct, name)
             assert f"MEMBER({struct.__name__}, {name}, {member.offset}, {member.size})" in layout
     for prefix, kind in {"ERR": tenon.Status, "EVENT": Kind, "FINISH": Finish}.items():
-        assert {
-            name: int(value) for name, value in re.findall(rf"TENON_{prefix}_(\w+), (\d+)", layout)
-        } == kind.__members__
+        numbers = re.findall(rf"TENON_{prefix}_(\w+), (\d+)", layout)
+        assert {name: int(value) for name, value in numbers} == kind.__members__
 
 
 def test_a_stream_is_what_the_command_prints():
     with Model(QWEN3) as model:
         context = Context(model)
     events = list(context.chat("é?", max_tokens=12, temperature=0, logprobs=True, top_logprobs=2))
-    assert "".join(event.text for event in events if event.kind == Kind.TEXT) + "\n" == output(
-        "run", QWEN3, "é?", "-n", 12, "--temp", 0
-    )
+    text = "".join(event.text for event in events if event.kind == Kind.TEXT)
+    assert text + "\n" == output("run", QWEN3, "é?", "-n", 12, "--temp", 0)
     tokens = [event for event in events if event.kind == Kind.TOKEN]
     assert len(tokens) == events[-1].generated_tokens
     assert all(max(event.top_logprobs.values()) == event.logprob for event in tokens)
@@ -57,7 +41,8 @@ def test_a_stream_is_what_the_command_prints():
 
 
 def test_a_tool_round_trip():
-    context, tools = scripted(), [{"type": "function", "function": {"name": "clock", "parameters": PARAMETERS}}]
+    context = Context(Model(scripted_model(), threads=1, allow_zeros=True))
+    tools = [{"type": "function", "function": {"name": "clock", "parameters": PARAMETERS}}]
     message = context.chat(HELLO, tools=tools).message()
     (call,) = message["tool_calls"]
     assert (message["reasoning_content"], json.loads(call["function"]["arguments"])) == (THOUGHT, {"zone": "utc"})
@@ -65,13 +50,15 @@ def test_a_tool_round_trip():
     assert context.chat([*HELLO, message, result], tools=tools).text() == ANSWER
 
 
-def test_embeddings_tokens_and_pictures():
+def test_embeddings_and_tokens():
     path = MODELS / "qwen3-embedding/model.gguf"
     model = Model(path)
     vectors = Context(model, output="hidden", sequences=2).embed(["one", "two"])
     assert vectors[1] == pytest.approx(report("embed", path, "two")["data"][0]["embedding"], abs=1e-3)
     assert model.tokenize("the\0é") and model.detokenize(model.tokenize("the\0é")) == "the\0é"
 
+
+def test_pictures():
     model = Model(MODELS / "gemma4-vision/hf", projector="own", draft="lookup")
     context, pictures = Context(model), [tenon.Image(model, bytes([level] * 12), 2, 2) for level in (0, 255)]
     dark, light = (
@@ -108,17 +95,6 @@ def test_errors_have_their_code_and_notices_are_logged(caplog):
         Model(QWEN3, threads=2**32 + 1)
     context.chat("a", max_tokens=1).text()
     assert "has no chat template" in caplog.text
-
-
-def test_ctrl_c_ends_a_prompt_that_is_being_read():
-    """The whole prompt would take hours."""
-    context = scripted(length=2**20, step_tokens=32)
-    reply = context.complete([5] * 1_000_000)
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
-        next(reply)
-    assert reply.text() == "" and reply.events[-1].finish == Finish.CANCELLED
-    assert context.chat("hello").text() == ANSWER
 
 
 def test_threads_share_a_context():

@@ -1,20 +1,17 @@
-"""Calling the library: errors, ownership, and Ctrl-C."""
+"""Calling the library: errors, ownership, and arguments."""
 
 import ctypes
 import enum
 import json
 import os
-import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-from tenon import native
+from tenon.interrupts import interruptibly
 from tenon.native import library
 
 Json = dict[str, Any]
 Path = str | os.PathLike[str]
-Result = TypeVar("Result")
 
 
 class Status(enum.IntEnum):
@@ -77,53 +74,31 @@ class Owner:
         self.close()
 
 
-def call(function: Callable[..., int], *arguments: Any) -> None:
+def call_directly(function: Callable[..., int], *arguments: Any) -> None:
+    """Saves a thread, for a function that is quick and gives no notice."""
     error = Handle(library.tenon_error_free)
     if status := function(*arguments, error.address):
         cause, remedy = library.tenon_error_cause(error), library.tenon_error_remedy(error)
         raise Error(status, cause.decode(errors="replace"), remedy.decode(errors="replace"))
 
 
-def call_for_bytes(function: Callable[..., int], *arguments: Any) -> bytes:
-    text = Handle(library.tenon_text_free)
-    call(function, *arguments, text.address)
+def call(function: Callable[..., int], *arguments: Any) -> None:
+    interruptibly(lambda: call_directly(function, *arguments))
+
+
+def bytes_of(text: Handle) -> bytes:
     return ctypes.string_at(library.tenon_text_data(text), library.tenon_text_length(text))
 
 
+def call_for_json(function: Callable[..., int], *arguments: Any) -> Any:
+    text = Handle(library.tenon_text_free)
+    call(function, *arguments, text.address)
+    return json.loads(bytes_of(text))
+
+
 def call_for_report(function: Callable[..., int], *arguments: Any) -> Json:
-    report: Json = json.loads(call_for_bytes(function, *arguments))
+    report: Json = call_for_json(function, *arguments)
     return report
-
-
-def interruptibly(work: Callable[[], Result], cancel: Callable[[], object]) -> Result:
-    """Python handles signals only on the main thread, and not during a C call. So another thread makes the call."""
-    if threading.current_thread() is not threading.main_thread():
-        return work()
-    outcome: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as failure:
-            outcome.set_exception(failure)
-
-    helper = threading.Thread(target=run)
-    try:
-        helper.start()
-        outcome.exception()
-    except BaseException:
-        cancel()
-        if helper.is_alive():
-            helper.join()
-        raise
-    return outcome.result()
-
-
-def with_progress(options: ctypes.Structure, work: Callable[[], Result]) -> Result:
-    """For a call that the `progress` of its options can cancel."""
-    cancelled = threading.Event()
-    options.progress = native.Progress(lambda _user, _done, _total: cancelled.is_set())
-    return interruptibly(work, cancelled.set)
 
 
 def c_name(name: Path | None) -> bytes | None:

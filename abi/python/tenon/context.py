@@ -9,7 +9,8 @@ from ctypes import byref
 from typing import Any, Literal
 
 from tenon import native
-from tenon.calls import Error, Handle, Json, Owner, c_array, c_count, c_name, call, call_for_report, with_progress
+from tenon.calls import Error, Handle, Json, Owner, c_array, c_count, c_name, call, call_for_report
+from tenon.interrupts import with_progress
 from tenon.model import Image, Model
 from tenon.native import library
 from tenon.reply import Reply
@@ -66,11 +67,17 @@ class Context(Owner):
         return self._start({"prompt": prompt if isinstance(prompt, str) else list(prompt), **request}, ())
 
     def _start(self, request: Json, images: Sequence[Image]) -> Reply:
-        text, reply = json.dumps(request).encode(), Handle(library.tenon_reply_free)
+        text, reply = json.dumps(request).encode(), Reply(Handle(library.tenon_reply_free))
         held = [image.handle for image in images]
         pointers = c_array(ctypes.c_void_p, (image._as_parameter_ for image in held))
-        call(library.tenon_reply_start_with_images, self.handle, text, len(text), pointers, len(held), reply.address)
-        return Reply(reply)
+        arguments = (self.handle, text, len(text), pointers, len(held), reply.handle.address)
+        try:
+            call(library.tenon_reply_start_with_images, *arguments)
+        except KeyboardInterrupt:
+            if reply.handle._as_parameter_:  # it has joined the queue, and the traceback keeps it alive
+                reply.cancel()
+            raise
+        return reply
 
     def embed(
         self,

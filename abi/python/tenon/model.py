@@ -4,9 +4,10 @@ import contextlib
 import ctypes
 from collections.abc import Mapping, Sequence
 from ctypes import byref
+from functools import cached_property
 
 from tenon import native
-from tenon.calls import Error, Handle, Owner, Path, c_array, c_count, c_name, call, call_for_bytes
+from tenon.calls import Error, Handle, Owner, Path, bytes_of, c_array, c_count, c_name, call, call_directly
 from tenon.native import library
 from tenon.runtime import Runtime
 
@@ -17,13 +18,6 @@ DRAFT_KINDS: dict[Path | None, int] = {"lookup": 1, "own": 2}
 
 def layer_count(count: int | None) -> int:
     return 0 if count is None else c_count(count) or TENON_ZERO
-
-
-def vocab_of(model: Handle) -> ctypes.c_void_p:
-    """It lives as long as the model."""
-    vocab = ctypes.c_void_p()
-    call(library.tenon_model_vocab, model, byref(vocab))
-    return vocab
 
 
 class Model(Owner):
@@ -73,22 +67,28 @@ class Model(Owner):
         )
         call(library.tenon_model_open, (runtime or Runtime()).handle, c_name(path), byref(options), self.handle.address)
 
+    @cached_property
+    def _vocab(self) -> ctypes.c_void_p:
+        """Valid while the model's handle is held."""
+        vocab = ctypes.c_void_p()
+        call(library.tenon_model_vocab, self.handle, byref(vocab))
+        return vocab
+
     def tokenize(self, text: str, *, bos: bool = False, control: bool = False) -> list[int]:
         """With `control`, text that spells a control token is that token."""
-        model, data, count = self.handle, text.encode(), ctypes.c_uint64()
-        arguments = (vocab_of(model), data, len(data), bos * TENON_TEXT_ADD_BOS | control * TENON_TEXT_CONTROL)
+        _held, data, count = self.handle, text.encode(), ctypes.c_uint64()
+        arguments = (self._vocab, data, len(data), bos * TENON_TEXT_ADD_BOS | control * TENON_TEXT_CONTROL)
         with contextlib.suppress(Error):  # any but the lack of room comes again
-            call(library.tenon_tokenize, *arguments, None, 0, byref(count))
+            call_directly(library.tenon_tokenize, *arguments, None, 0, byref(count))
         ids = (ctypes.c_int32 * count.value)()
-        call(library.tenon_tokenize, *arguments, ids, len(ids), byref(count))
+        call_directly(library.tenon_tokenize, *arguments, ids, len(ids), byref(count))
         return list(ids)
 
     def detokenize(self, ids: Sequence[int], *, control: bool = False) -> str:
-        model, array = self.handle, c_array(ctypes.c_int32, map(c_count, ids))
-        data = call_for_bytes(
-            library.tenon_detokenize, vocab_of(model), array, len(array), control * TENON_TEXT_CONTROL
-        )
-        return data.decode(errors="replace")
+        _held, array = self.handle, c_array(ctypes.c_int32, map(c_count, ids))
+        text, flags = Handle(library.tenon_text_free), control * TENON_TEXT_CONTROL
+        call_directly(library.tenon_detokenize, self._vocab, array, len(array), flags, text.address)
+        return bytes_of(text).decode(errors="replace")
 
 
 class Image(Owner):

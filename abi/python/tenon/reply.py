@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from tenon import native
-from tenon.calls import Handle, Json, Owner, call, interruptibly
+from tenon.calls import Handle, Json, Owner, call
+from tenon.interrupts import interruptibly
 from tenon.native import library
 
 
@@ -95,8 +96,7 @@ class Reply(Owner):
 
     def text(self, kind: Kind = Kind.TEXT) -> str:
         """Waits for the end."""
-        for _ in self:
-            pass
+        interruptibly(lambda: list(self), self.cancel)
         return "".join(event.text for event in self.events if event.kind == kind)
 
     def message(self) -> Json:

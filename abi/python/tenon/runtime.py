@@ -1,20 +1,21 @@
 """Plugins, devices, and files as files."""
 
 import ctypes
-import json
 import logging
 from collections.abc import Sequence
 from ctypes import byref
 
 from tenon import native
-from tenon.calls import Handle, Json, Owner, Path, c_array, c_name, call, call_for_bytes, call_for_report, with_progress
+from tenon.calls import Handle, Json, Owner, Path, c_array, c_name, call, call_for_json, call_for_report
+from tenon.interrupts import with_progress
 from tenon.native import library
 
-log_notice = native.Notice(
-    lambda _user, text, length: logging.getLogger("tenon").warning(
-        "%s", ctypes.string_at(text, length).decode(errors="replace")
-    )
-)
+
+def log_notice(_user: int | None, text: int, length: int) -> None:
+    logging.getLogger("tenon").warning("%s", ctypes.string_at(text, length).decode(errors="replace"))
+
+
+NOTICE = native.Notice(log_notice)  # the library keeps the pointer
 
 
 class Runtime(Owner):
@@ -23,16 +24,14 @@ class Runtime(Owner):
     def __init__(self, plugin_folders: Sequence[Path] = ()) -> None:
         super().__init__(Handle(library.tenon_runtime_free))
         folders = c_array(ctypes.c_char_p, map(c_name, plugin_folders))
-        options = native.tenon_runtime_options(
-            plugin_folders=folders, plugin_folder_count=len(folders), notice=log_notice
-        )
+        options = native.tenon_runtime_options(plugin_folders=folders, plugin_folder_count=len(folders), notice=NOTICE)
         call(library.tenon_runtime_create, byref(options), self.handle.address)
 
     def plugins(self) -> Json:
         return call_for_report(library.tenon_runtime_plugins, self.handle)
 
     def devices(self) -> list[Json]:
-        return list(json.loads(call_for_bytes(library.tenon_runtime_devices, self.handle)))
+        return list(call_for_json(library.tenon_runtime_devices, self.handle))
 
     def inspect(self, path: Path) -> Json:
         return call_for_report(library.tenon_inspect, self.handle, c_name(path))
