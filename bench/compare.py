@@ -113,7 +113,7 @@ def compare(options: argparse.Namespace) -> None:
     for name in options.measure:
         print(f"{MEASURES[name].caption.format(**asdict(work))}; -t {work.threads}.\n")
         table: dict[str, Results] = {}
-        for model in options.models:
+        for model in map(Path.absolute, options.models):
             read_through(model)
             results = take_turns(MEASURES[name], list_trials(options, work, model, name), options.rounds)
             row = make_row(name, results, options.tenon, model, bandwidth)
@@ -133,6 +133,11 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def program_path(text: str) -> str:
+    """A bare name is left for the PATH."""
+    return os.path.abspath(text) if os.sep in text else text
+
+
 def measure_names(text: str) -> list[str]:
     names = list(MEASURES) if text == "all" else text.split(",")
     if not set(names) <= set(MEASURES):
@@ -145,10 +150,15 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     built = Path(__file__).resolve().parent.parent / "build" / "bin" / "tenon"
     add("models", nargs="+", type=Path, metavar="MODEL", help="a GGUF file, such as models.py makes")
-    add("--tenon", default=str(built), metavar="PATH", help="default: build/bin/tenon")
-    add("--llama-cpp", metavar="PATH", help="llama.cpp's llama-bench; `parallel` needs llama-batched-bench beside it")
-    add("--ik", metavar="PATH", help="the same of ik_llama.cpp")
-    add("--ceilings", metavar="PATH", help="bench-ceilings, to give generation as a share of bandwidth")
+    add("--tenon", type=program_path, default=str(built), metavar="PATH", help="default: build/bin/tenon")
+    add("--llama-cpp", type=program_path, metavar="PATH", help="its llama-bench, with llama-batched-bench beside it")
+    add("--ik", type=program_path, metavar="PATH", help="the same of ik_llama.cpp")
+    add(
+        "--ceilings",
+        type=program_path,
+        metavar="PATH",
+        help="bench-ceilings, to give generation as a share of bandwidth",
+    )
     add("--chart", type=Path, metavar="FILE.svg", help="draw `speed` there")
     add("--measure", type=measure_names, default="speed", help=f"all, or some of {','.join(MEASURES)} (%(default)s)")
     add("-p", "--prompt", type=positive, default=512, help="tokens of prompt (%(default)s)")

@@ -45,13 +45,15 @@ class Trial(NamedTuple):
 
 
 def execute(command: list[str]) -> Outcome:
+    """In a scratch folder, since ik_llama.cpp's programs write llama.log where they run. So no path may be relative."""
     with (
+        tempfile.TemporaryDirectory() as scratch,
         tempfile.TemporaryFile("w+", errors="replace") as output,
         tempfile.TemporaryFile("w+", errors="replace") as log,
     ):
         start = time.monotonic()
         try:
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=log)
+            process = subprocess.Popen(command, cwd=scratch, stdin=subprocess.DEVNULL, stdout=output, stderr=log)
         except OSError as error:
             raise RunFailed(f"cannot run {command[0]}: {error.strerror}") from error
         _, status, usage = os.wait4(process.pid, 0)

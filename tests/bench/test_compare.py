@@ -39,8 +39,8 @@ def compare(tmp_path, *arguments, tenon=None):
     tenon = program(tmp_path / "tenon", tenon or printing({"pp_tps": 300, "tg_tps": 45}))
     model = tmp_path / "tiny-0.6b.gguf"
     model.write_bytes(bytes(1 << 20))
-    command = [sys.executable, SCRIPT, "--tenon", tenon, *arguments, model]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+    command = [sys.executable, SCRIPT, "--tenon", tenon, *arguments, model.name]
+    return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
 
 def last_row(result):
@@ -70,6 +70,13 @@ def test_a_failed_peer_gives_its_reason_and_no_ratio(tmp_path, body, message):
     assert result.returncode == 1
     assert message in result.stderr
     assert "×" not in result.stdout
+
+
+def test_a_peer_finds_the_model_and_leaves_no_log_behind(tmp_path):
+    finds_the_model = 'for word; do :; done; test -f "$word" || exit 9'
+    program(tmp_path / "ik", f"{finds_the_model}; echo started >llama.log; {llama_bench([100], [30])}")
+    last_row(compare(tmp_path, "--ik", "./ik"))
+    assert not (tmp_path / "llama.log").exists()
 
 
 def test_a_peer_is_required(tmp_path):
