@@ -7,16 +7,19 @@ import shutil
 from pathlib import Path
 
 import pytest
+from checkout import make_checkout
 from command import BUILD, QWEN3, ROOT, output, shell
+from manual import PACKING
 
 BACKENDS = sorted(path.stem.removeprefix("backend-") for path in BUILD.glob("tests/gpu-plugins/*.so"))
 
 
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("packages")
-    shell("cpack --config $1/CPackConfig.cmake -B $2", BUILD, folder)
-    return folder
+    folder = tmp_path_factory.mktemp("checkout")
+    make_checkout(folder, BUILD)
+    shell(f"cd $1; {PACKING.text}", folder)
+    return folder / "build/packages"
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from command import MODELS, QWEN3, ROOT, output, shell
+from manual import PIP
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.21)
@@ -31,9 +32,8 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source") / "tenon"
     left_out = {ROOT: ["shared", ".git", *(path.name for path in ROOT.glob("build*"))], ROOT / "tests": ["models"]}
     shutil.copytree(ROOT, folder, ignore=lambda parent, _: left_out.get(Path(parent), []))
-    shell(
-        "cd $1; git init -qb main; git add .; git -c user.name=test -c user.email=test@localhost commit -qm all", folder
-    )
+    author = "-c user.name=test -c user.email=test@localhost"
+    shell(f"cd $1; git init -qb main; git add .; git {author} commit -qm all", folder)
     return folder
 
 
@@ -41,17 +41,15 @@ def repository(tmp_path_factory):
 def test_cmake(repository, way):
     adoption = ADOPTIONS[way].format(source=repository)
     Path("CMakeLists.txt").write_text(PROJECT.format(adoption=adoption, examples=ROOT / "docs/examples"))
-    shell(
-        "cmake -G Ninja -B build -DCMAKE_BUILD_TYPE=$1 && cmake --build build", "" if way == "FetchContent" else "Debug"
-    )
+    build_type = "" if way == "FetchContent" else "Debug"
+    shell("cmake -G Ninja -B build -DCMAKE_BUILD_TYPE=$1 && cmake --build build", build_type)
     assert shell("build/chat $1 hello", QWEN3).strip()
-    assert "has no chat template" in shell("build/chat $1 hello 2>&1 || true", MODELS / "gpt2/hf"), (
-        "its own plugin is found"
-    )
+    refusal = shell("build/chat $1 hello 2>&1 || true", MODELS / "gpt2/hf")
+    assert "has no chat template" in refusal, "its own plugin is found"
 
 
 def test_pip_makes_a_wheel_that_stands_alone(repository):
-    shell("$1 -m venv venv; venv/bin/pip install -q git+file://$2", sys.executable, repository)
+    shell(f"$1 -m venv venv; . venv/bin/activate; cd $2; {PIP.text}", sys.executable, repository)
     Path("ask.py").write_text(
         "import sys, tenon\n"
         "print(tenon.Context(tenon.Model(sys.argv[1])).chat('hello', max_tokens=9, temperature=0).text())\n"
