@@ -58,6 +58,7 @@ install_missing() {
     $apt update </dev/null >&2 || echo "dev: going on with the package lists as they are" >&2
     # shellcheck disable=SC2086 # a list of words
     $apt install -y --no-install-recommends $missing </dev/null >/dev/null
+    missing=
 }
 
 # from_conda NAME PACKAGE...: installs into build/toolkits/NAME, if there is micromamba to do it.
@@ -78,7 +79,6 @@ from_pip() {
     venv=$root/build/$1
     need python3-venv python3 -c 'import ensurepip'
     install_missing
-    missing=
     [ "$(cat "$venv/versions" 2>/dev/null)" != "$root $2" ] || return 0
     echo "dev: installing $2 into build/$1" >&2
     # shellcheck disable=SC2086 # a list of words

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Part of ./dev: the linters.
+# Part of ./dev: the linters and formatters.
 
 # each PATTERN COMMAND...: runs the command on the project's files of that pattern, from the root.
 each() (
@@ -13,6 +13,14 @@ each() (
 install_linters() {
     need clang-format command -v clang-format
     from_pip venv "$linters"
+}
+
+format() {
+    install_linters
+    for pattern in '*.[ch]' '*.cu' '*.cuh'; do
+        each "$pattern" clang-format -i
+    done
+    each '*.py' "$venv/bin/ruff" format --quiet
 }
 
 check() {

@@ -13,7 +13,6 @@ build_emulated() {
     need gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
     need libc6-dev-arm64-cross test -f /usr/aarch64-linux-gnu/include/stdio.h
     build "$1/aarch64" TENON_WERROR=ON TENON_EMULATED=aarch64 "CMAKE_TOOLCHAIN_FILE=$root/tests/emulated/aarch64.cmake"
-    missing=
     build "$1/avxvnni" TENON_WERROR=ON TENON_EMULATED=avxvnni
     build "$1/x86-64" TENON_WERROR=ON TENON_EMULATED=x86-64
     echo 'subdirs(aarch64 avxvnni x86-64)' >"$1/CTestTestfile.cmake"
@@ -54,57 +53,47 @@ need_package_checkers() {
     need python3-venv python3 -c 'import ensurepip'
 }
 
+# build_sanitized FOLDER SANITIZERS: they see only the host's side of a GPU backend, which one target shows.
+build_sanitized() {
+    need_test_tools
+    build "$1" TENON_BUILD_TESTS=ON TENON_WERROR=ON "TENON_SANITIZE=$2" TENON_CUDA_TARGETS=80
+}
+
 run_tests() {
-    folder=$root/build/test
-    sanitizers=
+    kind=test
     launcher="env"
-    case ${1-} in
-    --sanitize)
-        folder=$root/build/sanitize
-        sanitizers=address,undefined
-        shift
-        ;;
-    --races)
-        folder=$root/build/races
-        sanitizers=thread
-        target=threaded_tests
-        # An older ThreadSanitizer cannot start where addresses have 32 random bits. A container may forbid setarch.
-        if setarch -R true 2>/dev/null; then launcher="setarch -R"; fi
-        shift
-        set -- -L threads "$@"
-        ;;
-    --coverage)
-        folder=$root/build/coverage
-        shift
-        ;;
-    --packages)
+    case ${1-} in --sanitize | --races | --coverage | --packages | --emulated) kind=${1#--} && shift ;; esac
+    folder=$root/build/$kind
+    case $kind in
+    test) build_tests ;;
+    packages)
+        folder=$root/build/test
         need_package_checkers
-        shift
+        build_tests
         set -- -C packages -L packages "$@"
         ;;
-    --emulated)
-        folder=$root/build/emulated
-        shift
+    sanitize) build_sanitized "$folder" address,undefined ;;
+    races)
+        target=threaded_tests
+        build_sanitized "$folder" thread
+        # An older ThreadSanitizer cannot start where addresses have 32 random bits. A container may forbid setarch.
+        if setarch -R true 2>/dev/null; then launcher="setarch -R"; fi
+        set -- -L threads "$@"
         ;;
-    esac
-    if [ "$folder" = "$root/build/emulated" ]; then
-        build_emulated "$folder"
-    elif [ "$folder" = "$root/build/coverage" ]; then
+    coverage)
         build_for_coverage "$folder"
         set -- -E '^(docs-|abi-guard|conformance)' "$@"
-    elif [ -n "$sanitizers" ]; then # they see only the host's side of a GPU backend, which one target shows
-        need_test_tools
-        build "$folder" TENON_BUILD_TESTS=ON TENON_WERROR=ON "TENON_SANITIZE=$sanitizers" TENON_CUDA_TARGETS=80
-    else
-        build_tests
-    fi
+        ;;
+    emulated) build_emulated "$folder" ;;
+    esac
+
     rm -f "$folder/results.xml"
     status=0
     # With "tap:-", Criterion would hide what the sanitizers report.
     CRITERION_OUTPUTS=tap:/dev/stdout $launcher ctest --test-dir "$folder" -j "$jobs" --timeout 900 \
         --output-on-failure --no-tests=error --output-junit results.xml --test-output-size-passed 100000000 \
         --test-output-size-failed 100000000 "$@" || status=1
-    if [ "$folder" = "$root/build/coverage" ]; then
+    if [ "$kind" = coverage ]; then
         gcovr --root "$root" --filter "$root/core/" --filter "$root/loader/" -j "$jobs" --fail-under-line 90 \
             --print-summary --output "$folder/coverage.txt" "$folder/core" "$folder/loader" || status=1
     fi
