@@ -80,12 +80,15 @@ def main() -> None:
         Trial("A story, with lookup", INVENT, lookup),
         Trial("A story, with the model as its own draft, which cannot pay", INVENT, ["--draft", arguments.model]),
         Trial("Checking 4 tokens costs", REPEAT, [*lookup, "--draft-tokens", "3"], tokens_per_step=4),
+        Trial("Random words, with lookup", BABBLE, lookup),
     ]
-    trials.append(Trial("Random words, with lookup", BABBLE, lookup))
     if arguments.draft:
-        trials.append(Trial("Random words, with the smaller model", BABBLE, ["--draft", arguments.draft]))
-        trials.append(Trial("Rewriting code, with the smaller model", REWRITE, ["--draft", arguments.draft]))
-        trials.append(Trial("A story, with the smaller model", INVENT, ["--draft", arguments.draft]))
+        smaller = ["--draft", arguments.draft]
+        trials += [
+            Trial("Random words, with the smaller model", BABBLE, smaller),
+            Trial("Rewriting code, with the smaller model", REWRITE, smaller),
+            Trial("A story, with the smaller model", INVENT, smaller),
+        ]
     run = [arguments.tenon, "run", arguments.model, "--temp", "0", "-n", arguments.n]
     print("| Task | Over no draft |\n|---|---|")
     for trial in (trial for trial in trials if arguments.only in trial.title):

@@ -1,14 +1,12 @@
 """Today's headers and library keep every release's promises, and the guard notices if they don't."""
 
-import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
+from command import BUILD
 from guard import HEADERS, HERE, MACHINES, Release, abidiff_breaks, compiler_for, layout_breaks, output_of
 
-BUILD = Path(os.environ.get("TENON_BUILD", HERE.parents[1] / "build"))
 RELEASES = sorted(path.parent for path in HERE.glob("*/layout.inc"))
 
 

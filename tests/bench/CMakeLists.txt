@@ -1,7 +1,6 @@
-find_program(PYTEST NAMES pytest-3 pytest)
-add_test(NAME bench COMMAND ${PYTEST} -q ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(bench PROPERTIES ENVIRONMENT "PYTHONDONTWRITEBYTECODE=1;TENON=$<TARGET_FILE:tenon_cli>"
-                     DISABLED $<NOT:$<BOOL:${PYTEST}>>)
+if(TENON_BUILD_TOOLS)
+    tenon_add_script(bench ${CMAKE_CURRENT_SOURCE_DIR})
+endif()
 
 # A short sample, on a recurrent model: the second turn computes fewer than a hundred of its tokens.
 add_test(NAME bench-engine COMMAND bench-engine ${PROJECT_SOURCE_DIR}/tests/models/qwen35/model.gguf 300)

@@ -1,16 +1,15 @@
-"""bench/models.py, on small sizes of each kind of model. TENON names the command."""
+"""bench/models.py, on small sizes of each kind of model."""
 
 import array
 import math
-import os
 import statistics
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from command import ROOT, tenon
 
-BENCH = Path(__file__).resolve().parents[2] / "bench"
+BENCH = ROOT / "bench"
 sys.path.insert(0, str(BENCH))
 
 import models  # noqa: E402
@@ -29,9 +28,7 @@ SAMPLES = {
 def test_tenon_takes_every_tensor_and_gives_logits_of_a_usual_size(tmp_path, name):
     path, output = tmp_path / "model.gguf", tmp_path / "logits"
     SAMPLES[name]().write(path)
-    command = [os.environ["TENON"], "logits", path, "--ids", "1,2,3", "-o", output, "--device", "cpu"]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert tenon("logits", path, "--ids", "1,2,3", "-o", output, "--device", "cpu").messages == ""
     logits = array.array("f", output.read_bytes())
     assert len(logits) == 3 * 320
     assert all(map(math.isfinite, logits))

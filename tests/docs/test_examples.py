@@ -5,14 +5,9 @@ import os
 import re
 import shutil
 import subprocess
-from array import array
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("TENON_BUILD", ROOT / "build"))
-MODELS = ROOT / "tests" / "models"
+from command import BUILD, MODELS, ROOT, error_of, floats, id_list, reference
 
 FAMILIES = ["llama3", "qwen3", "qwen35moe", "gemma4-e", "gptoss"]
 
@@ -56,12 +51,10 @@ class Outsider:
 
     def logit_error(self, case, file, *options):
         """Against transformers, as max |difference| / max |logit|; and the notices."""
-        ids = (MODELS / case / "ids.txt").read_text().strip()
-        out = self.build / "logits.f32"
-        result = run(self.tenon, "logits", MODELS / case / file, "--ids", ids, "-o", out, "--kv-type", "f32", *options)
-        expected = array("f", (MODELS / case / "logits.f32").read_bytes())
-        differences = [abs(a - b) for a, b in zip(array("f", out.read_bytes()), expected, strict=True)]
-        return max(differences) / max(map(abs, expected)), result.stderr.decode()
+        ids, expected = reference(case)
+        words = ("--ids", id_list(ids), "-o", "-", "--kv-type", "f32", *options)
+        result = run(self.tenon, "logits", MODELS / case / file, *words)
+        return error_of(floats(result.stdout), expected), result.stderr.decode()
 
 
 @pytest.fixture(scope="module")
@@ -109,9 +102,8 @@ def test_the_toy_backend_runs_its_share_of_a_model(outsider):
 
 
 def test_the_toy_backend_conforms(outsider):
-    report = run(
-        outsider.prefix / "bin/tenon-conformance", outsider.prefix / "lib/tenon/backend-toy.so"
-    ).stdout.decode()
+    plugin = outsider.prefix / "lib/tenon/backend-toy.so"
+    report = run(outsider.prefix / "bin/tenon-conformance", plugin).stdout.decode()
     assert re.search(r"^[1-9]\d* passed, 0 failed, [1-9]\d* skipped$", report, re.MULTILINE), report
 
 

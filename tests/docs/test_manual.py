@@ -107,9 +107,9 @@ def test_commands(checkout, text):
 
 
 @runs(FIRST_STEPS)
-def test_the_first_steps_answer_and_test(checkout, text):
-    printed = shell(text)
-    assert printed.partition("Internal ctest")[0].strip() and printed.endswith("1 passed, 0 failed, 0 skipped\n")
+def test_the_first_steps_download_and_test(checkout, text, hub):
+    assert shell(text).endswith("1 passed, 0 failed, 0 skipped\n")
+    assert "model.safetensors" in hub.downloads()
 
 
 @runs(SERVING)

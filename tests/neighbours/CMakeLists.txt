@@ -1,6 +1,3 @@
-# Python cannot load a library that was built with sanitizers.
-find_program(PYTEST NAMES pytest-3 pytest)
-if(PYTEST AND NOT TENON_SANITIZE)
-    add_test(NAME neighbours COMMAND ${PYTEST} -q -rs ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(neighbours PROPERTIES ENVIRONMENT "TENON_LIBRARY=$<TARGET_FILE:tenon>;PYTHONDONTWRITEBYTECODE=1")
+if(NOT TENON_SANITIZE) # a sanitized library cannot be loaded into a plain Python
+    tenon_add_script(neighbours ${CMAKE_CURRENT_SOURCE_DIR} TENON_LIBRARY=$<TARGET_FILE:tenon>)
 endif()

@@ -2,14 +2,12 @@
 
 import ctypes
 import os
-from array import array
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import POINTER, byref, c_float, c_int32, c_uint32, c_void_p
-from pathlib import Path
 
 import pytest
+from command import MODELS, error_of, reference
 
-MODELS = Path(__file__).resolve().parents[1] / "models"
 BOUND = 5e-3  # of a cache in F16
 COUNT = 16
 
@@ -28,12 +26,11 @@ class Run(ctypes.Structure):
 
 
 def ids_of(case):
-    return (c_int32 * COUNT)(*map(int, (MODELS / case / "ids.txt").read_text().split(",")[:COUNT]))
+    return (c_int32 * COUNT)(*reference(case)[0][:COUNT])
 
 
-def error_of(case, logits):
-    expected = array("f", (MODELS / case / "logits.f32").read_bytes())[(COUNT - 1) * len(logits) : COUNT * len(logits)]
-    return max(abs(a - b) for a, b in zip(logits, expected, strict=True)) / max(map(abs, expected))
+def error_of_last_row(case, logits):
+    return error_of(logits, reference(case)[1][(COUNT - 1) * len(logits) : COUNT * len(logits)])
 
 
 def tenon_error(case):
@@ -49,7 +46,7 @@ def tenon_error(case):
     tenon.tenon_runtime_free(runtime)
     tenon.tenon_model_free(model)
     tenon.tenon_context_free(context)
-    return error_of(case, logits)
+    return error_of_last_row(case, logits)
 
 
 def test_runtimes_come_and_go_beside_each_other():
@@ -80,7 +77,7 @@ def llama_error(library, case):
     ids = ids_of(case)
     assert llama.llama_decode(context, llama.llama_batch_get_one(ids, COUNT)) == 0
     width = llama.llama_vocab_n_tokens(c_void_p(llama.llama_model_get_vocab(model)))
-    return error_of(case, llama.llama_get_logits_ith(context, -1)[:width])
+    return error_of_last_row(case, llama.llama_get_logits_ith(context, -1)[:width])
 
 
 @pytest.mark.skipif("TENON_LIBLLAMA" not in os.environ, reason="TENON_LIBLLAMA does not name a libllama.so")

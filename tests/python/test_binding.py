@@ -9,7 +9,8 @@ import pytest
 import tenon
 from checkpoints import copy_of
 from command import MODELS, QWEN3, ROOT, output, report
-from serving import ANSWER, HELLO, PARAMETERS, THOUGHT, scripted_model
+from scripted import ANSWER, PARAMETERS, THOUGHT, scripted_model
+from serving import HELLO
 from tenon import Context, Finish, Kind, Model, native
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from checkpoints import change_tensors, copy_of
 from command import MODELS, PATIENCE, QWEN3
-from serving import ANSWER, scripted_model
+from scripted import ANSWER, scripted_model
 from tenon import Context, Finish, Kind, Model, Runtime, native, reply
 
 TEXTS = ["one", "two", "three"]

@@ -2,10 +2,8 @@
 
 import json
 import os
-import pty
-import select
 import subprocess
-import termios
+import time
 from array import array
 from pathlib import Path
 
@@ -31,6 +29,14 @@ def tenon(*words, status=0, program=TENON, stdin=b"", stdout=subprocess.PIPE, **
         assert "tenon: error: " in result.messages
         assert result.messages.splitlines()[-1].startswith("  "), "a failure ends with its remedy"
         assert not result.stdout
+    return result
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
     return result
 
 
@@ -85,54 +91,3 @@ def error_of(ours, expected):
 
 def id_list(ids):
     return ",".join(map(str, ids))
-
-
-class Terminal:
-    """The command on a pseudo-terminal of its own, where Ctrl-C is a signal."""
-
-    def __init__(self, *words):
-        self.seen = b""
-        self.unread = 0
-        self.pid, self.descriptor = pty.fork()
-        if self.pid == 0:
-            try:
-                termios.tcsetwinsize(0, (24, 100))
-                os.execv(TENON, [TENON, *map(str, words)])
-            finally:
-                os._exit(127)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        os.close(self.descriptor)
-        if self.pid:
-            os.kill(self.pid, 9)
-            os.waitpid(self.pid, 0)
-
-    def read(self):
-        assert select.select([self.descriptor], [], [], PATIENCE)[0], self.seen
-        try:
-            more = os.read(self.descriptor, 65536)
-        except OSError:
-            more = b""
-        self.seen += more
-        return more
-
-    def expect(self, text):
-        """Returns what came before `text`."""
-        while (at := self.seen.find(text.encode(), self.unread)) < 0:
-            assert self.read(), self.seen
-        before = self.seen[self.unread : at]
-        self.unread = at + len(text.encode())
-        return before.decode()
-
-    def type(self, keys):
-        os.write(self.descriptor, keys.encode())
-
-    def finish(self):
-        while self.read():
-            pass
-        status = os.waitpid(self.pid, 0)[1]
-        self.pid = 0
-        return os.waitstatus_to_exitcode(status)

@@ -1,21 +1,22 @@
 import json
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("command")
+pytest.register_assert_rewrite("command", "terminal")
+
+from checkpoints import change_tensors, copy_of  # noqa: E402
+
 LLAMA_CPP = os.environ.get("TENON_LLAMA_CPP")
+SETTINGS = ("HF_", "HUGGING", "XDG_", "TENON_", "SSL_", "LC_", "MODEL_", "OLLAMA_")
 
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path):
     """No test sees the user's cache, token, proxy or plugins, and none reaches a hub that it did not start."""
     for name in list(os.environ):
-        if name.startswith(
-            ("HF_", "HUGGING", "XDG_", "TENON_", "SSL_", "LC_", "MODEL_", "OLLAMA_")
-        ) or name.upper().endswith(("_PROXY", "_CA_BUNDLE")):
+        if name.startswith(SETTINGS) or name.upper().endswith(("_PROXY", "_CA_BUNDLE")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
@@ -36,17 +37,15 @@ def llama_cpp():
 
 
 @pytest.fixture
-def parrot(tmp_path):
+def parrot():
     """Makes a model that never stops: its logits are all equal, so at temperature 0 it repeats its first token."""
 
-    def make(token):
-        folder = shutil.copytree(Path(__file__).parents[1] / "models/qwen3/hf", tmp_path / "parrot")
-        weights = bytearray((folder / "model.safetensors").read_bytes())
-        data_start = 8 + int.from_bytes(weights[:8], "little")
-        start, end = json.loads(weights[8:data_start])["model.norm.weight"]["data_offsets"]
-        weights[data_start + start : data_start + end] = bytes(end - start)
-        (folder / "model.safetensors").write_bytes(weights)
+    def clear_the_last_norm(tensors):
+        dtype, shape, data = tensors["model.norm.weight"]
+        tensors["model.norm.weight"] = (dtype, shape, bytes(len(data)))
 
+    def make(token):
+        folder = change_tensors(copy_of("qwen3/hf", "parrot"), clear_the_last_norm)
         tokenizer = json.loads((folder / "tokenizer.json").read_text())
         vocabulary = tokenizer["model"]["vocab"]
         first = min(vocabulary, key=vocabulary.get)

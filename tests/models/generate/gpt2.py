@@ -12,9 +12,8 @@ END = "<|endoftext|>"
 def gpt2(case: Path) -> None:
     vocabulary = Vocabulary(byte_level("gpt-2", [END]), bos=END, eos=END)
     sizes = {"n_layer": 2, "n_embd": 36, "n_head": 3, "n_positions": 128, "layer_norm_epsilon": 0.005}
-    Recipe("GPT2LMHeadModel", vocabulary.config() | sizes, vocabulary, shapers={"c_attn.weight": matrix(2.4)}).make(
-        case
-    )
+    shapers = {"c_attn.weight": matrix(2.4)}
+    Recipe("GPT2LMHeadModel", vocabulary.config() | sizes, vocabulary, shapers=shapers).make(case)
 
 
 CASES = {"gpt2": gpt2}

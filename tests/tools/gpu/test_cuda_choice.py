@@ -61,9 +61,8 @@ def test_thor_with_only_cuda_12_falls_back_unless_it_was_asked_for():
     [("crash", "crashed"), ("hang", "hung"), ("wrong", "wrong result"), ("fault", "illegal memory")],
 )
 def test_a_failed_probe_costs_only_that_plugin(mishap, reason):
-    env = cuda(13000, 80, BOTH, mishap=mishap, mishap_toolkit=13) | {
-        "TENON_PROBE_SECONDS": "3" if mishap == "hang" else "60"
-    }
+    env = cuda(13000, 80, BOTH, mishap=mishap, mishap_toolkit=13)
+    env["TENON_PROBE_SECONDS"] = "3" if mishap == "hang" else "60"
     result = tenon(*ANSWER, "--device", "cuda:0", env=env)
     assert result.stdout.decode() == output(*ANSWER, "--device", "cpu")
     assert reason in result.messages and "backend-cuda12.so instead" in result.messages

@@ -61,10 +61,5 @@ def test_a_plugin_is_small_and_needs_only_the_c_library(toolkit):
     fatbin_of(toolkit)
     plugin = PLUGINS / f"backend-{toolkit}.so"
     assert plugin.stat().st_size < 40e6
-    assert set(re.findall(r"NEEDED.*\[(\w+)", run("readelf", "-d", plugin))) <= {
-        "libc",
-        "libm",
-        "libdl",
-        "libpthread",
-        "ld",
-    }
+    needed = set(re.findall(r"NEEDED.*\[(\w+)", run("readelf", "-d", plugin)))
+    assert "libc" in needed and needed <= {"libc", "libm", "libdl", "libpthread", "ld"}

@@ -1,5 +1,7 @@
 """Whole models on GPUs, against transformers."""
 
+import json
+
 import pytest
 from command import MODELS, PICTURES, QWEN3, ROOT, error_of, logits, output, reference, report, tenon
 from gpus import F16_CACHE_BOUND, F32_BOUND, QUANTISED_BOUND, SANITIZED, check_logits, cuda, emulator_report, vulkan
@@ -100,14 +102,13 @@ def test_vulkan_replies_as_the_host_does():
 
 @pytest.mark.parametrize("device", ["cuda", pytest.param("vulkan", marks=whole_build)])
 def test_concurrent_sequences(device):
-    texts = [word for text in ("one", "two and three", "four, five, six and seven") for word in ("-p", text)]
+    def numbers(printed):
+        return [number for line in printed.splitlines() for number in json.loads(line)]
+
+    texts = ("-p", "one", "-p", "two and three", "-p", "four, five, six and seven")
     words = ("embed", MODELS / "qwen35/hf", *texts, "--pooling", "last", "--parallel", 3, *EXACT)
-    ours = tenon(*words, "--device", device, env=cuda() if device == "cuda" else vulkan()).stdout
-    numbers = [
-        [float(word.strip(b"[],")) for word in text.split() if word.strip(b"[],")]
-        for text in (ours, tenon(*words).stdout)
-    ]
-    assert numbers[0] == pytest.approx(numbers[1], abs=1e-4) and len(numbers[0]) > 3
+    ours = numbers(output(*words, "--device", device, env=cuda() if device == "cuda" else vulkan()))
+    assert ours == pytest.approx(numbers(output(*words)), abs=1e-4) and len(ours) > 3
 
 
 @pytest.mark.parametrize("device", [cuda, pytest.param(vulkan, marks=whole_build)], ids=["cuda", "vulkan"])

@@ -10,7 +10,8 @@ import openai
 import pydantic
 import pytest
 from command import PATIENCE, QWEN3, report
-from serving import ANSWER, HELLO, PARAMETERS, THOUGHT, Server, scripted_model
+from scripted import ANSWER, PARAMETERS, THOUGHT, scripted_model
+from serving import HELLO, Server
 
 CLOCK = {"name": "clock", "description": "Tells the time.", "parameters": PARAMETERS}
 TOOLS = [{"type": "function", "function": CLOCK}]

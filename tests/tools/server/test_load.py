@@ -12,11 +12,10 @@ from copy import copy
 from pathlib import Path
 
 import pytest
-from command import QWEN3, ROOT
-from serving import Server, wait_until
+from command import QWEN3, ROOT, wait_until
+from serving import CHAT, Server
 
 SECONDS = float(os.environ.get("TENON_SOAK_SECONDS", 2))
-CHAT = "/v1/chat/completions"
 
 
 def question(number):
@@ -44,9 +43,8 @@ def test_64_clients_get_their_own_answers():
                 connection.close()
             else:
                 chunks = server.lines(CHAT, question(number) | {"stream": True})
-                assert (
-                    "".join(chunk["choices"][0]["delta"].get("content") or "" for chunk in chunks) == expected[number]
-                )
+                pieces = [chunk["choices"][0]["delta"].get("content") or "" for chunk in chunks]
+                assert "".join(pieces) == expected[number]
                 count += 1
         return count
 

@@ -9,8 +9,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command import MODELS, PICTURES
-from serving import ANSWER, THOUGHT, Server, scripted_model, wait_until
+from command import MODELS, PICTURES, wait_until
+from scripted import ANSWER, THOUGHT, scripted_model
+from serving import Server
 
 
 class Browser:
@@ -48,7 +49,12 @@ def visit():
     if not shutil.which("chromium"):
         pytest.skip("chromium is not on the PATH")
     opened = []
-    yield lambda server: opened.append(Browser(server.url)) or opened[-1]
+
+    def open_page(server):
+        opened.append(Browser(server.url))
+        return opened[-1]
+
+    yield open_page
     for browser in opened:
         browser.process.stdin.close()
         browser.process.terminate()

@@ -5,9 +5,8 @@ import math
 
 import pytest
 from command import MODELS, PICTURES, QWEN3, output, reference
-from serving import ANSWER, HELLO, THOUGHT, Server, scripted_model
-
-CHAT = "/v1/chat/completions"
+from scripted import ANSWER, THOUGHT, scripted_model
+from serving import CHAT, HELLO, Server
 
 
 @pytest.fixture

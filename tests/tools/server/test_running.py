@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 from checkpoints import change_json, copy_of
-from command import BUILD, LLAMA, PATIENCE, QWEN3, refusal, report
-from serving import HELLO, Server, scripted_model, wait_until
+from command import BUILD, LLAMA, PATIENCE, QWEN3, refusal, report, wait_until
+from scripted import scripted_model
+from serving import CHAT, HELLO, Server
 
-CHAT = "/v1/chat/completions"
 SHORT = {"messages": HELLO, "max_tokens": 1}
 ENDLESS = {"model": "scripted", "prompt": "a"}
 
@@ -102,12 +102,8 @@ def test_num_ctx_reloads_nothing():
     change_json(folder / "config.json", max_position_embeddings=20000)
     with Server(folder) as server:
         workers = server.workers()
-        for length, status in ((100, 400), (9000, 200), (100, 400)):
-            request = {
-                "prompt": "x" * (8500 if status == 200 else 150),
-                "stream": False,
-                "options": {"num_ctx": length, "num_predict": 1},
-            }
+        for length, tokens, status in ((100, 150, 400), (9000, 8500, 200), (100, 150, 400)):
+            request = {"prompt": "x" * tokens, "stream": False, "options": {"num_ctx": length, "num_predict": 1}}
             server.ask("/api/generate", request, status)
         assert server.workers() == workers
         assert server.ask("/api/ps")["models"][0]["context_length"] == 9000

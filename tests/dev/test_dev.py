@@ -64,6 +64,8 @@ def project(tmp_path, monkeypatch):
     for name, text in files.items():
         (folder / name).write_text(text)
 
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")  # the small project needs none of the server's clients
     Path("stand-ins").mkdir()
     add_program("micromamba", "false")
     add_program("sudo", 'exec "$@"')

@@ -7,7 +7,8 @@ import resource
 from pathlib import Path
 
 import pytest
-from command import LLAMA, MODELS, QWEN3, Terminal, floats, id_list, output, reference, refusal, report, tenon
+from command import LLAMA, MODELS, QWEN3, floats, id_list, output, reference, refusal, report, tenon
+from terminal import Terminal
 
 EXACT = ("--kv-type", "f32")
 TEXT = "The quick brown fox jumps over the lazy dog, and the dog sleeps on. Grüße!\n"

@@ -24,9 +24,9 @@ def test_a_conversion_has_the_logits_and_tokens_of_its_source(source):
     ids, expected = reference(Path(source).parent)
     assert error_of(logits(OUT, ids=ids), expected) <= (6e-2 if "mxfp4" in source else 1e-4)
     assert report("check", OUT)["sound"]
-    for words in (("tokenize", "-p", TEXT, "--bos"), ("show", "--template")):
-        if words[0] == "tokenize" or report("show", MODELS / source)["template"]:
-            assert output(*words, OUT) == output(*words, MODELS / source)
+    assert output("tokenize", OUT, "-p", TEXT, "--bos") == output("tokenize", MODELS / source, "-p", TEXT, "--bos")
+    if report("show", MODELS / source)["template"]:
+        assert output("show", OUT, "--template") == output("show", MODELS / source, "--template")
 
 
 def layout(path):

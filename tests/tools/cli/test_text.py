@@ -1,11 +1,12 @@
 """tokenize, template and run, and the files that they read."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
-from command import LLAMA, MODELS, QWEN3, Terminal, output, refusal, tenon
+from checkpoints import change_json, copy_of
+from command import LLAMA, MODELS, QWEN3, output, refusal, tenon
+from terminal import Terminal
 
 GREEDY = ("-n", 12, "--temp", 0)
 PROMPT = "Grüße,\nzwei Zeilen 🙂"
@@ -124,10 +125,9 @@ def test_a_model_cannot_send_escapes_to_a_terminal(parrot):
 
 @pytest.mark.parametrize("case", ["llama", "qwen3"])
 def test_an_empty_template_falls_back_on_the_plugins(case):
-    folder = Path(shutil.copytree(MODELS / case / "hf", "folder"))
+    folder = copy_of(f"{case}/hf")
     (folder / "chat_template.jinja").unlink(missing_ok=True)
-    config = json.loads((folder / "tokenizer_config.json").read_text())
-    (folder / "tokenizer_config.json").write_text(json.dumps(config | {"chat_template": ""}))
+    change_json(folder / "tokenizer_config.json", chat_template="")
     result = tenon("template", folder, "--request", "-", stdin=b'{"messages": [{"role": "user", "content": "Hi"}]}')
     assert result.stdout == b"<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n"
     assert "no chat template" in result.messages

@@ -84,9 +84,8 @@ def test_system_message_from_a_file():
 def test_reasoning_goes_to_standard_error(model):
     set_template(model, "{{ messages[-1].content }}<think>")
     result = tenon("run", model, "q", *GREEDY)
-    assert (
-        result.stdout == b"" and result.messages.startswith("x" * 8 + "\n\n") and "still reasoning" in result.messages
-    )
+    assert result.stdout == b""
+    assert result.messages.startswith("x" * 8 + "\n\n") and "still reasoning" in result.messages
     biases = (*bias(model, "7", 10), *bias(model, "</think>", 9), "--presence-penalty", 20)
     result = tenon("run", model, "q", *GREEDY, "-n", 3, *biases)
     assert (result.stdout, result.messages) == (b"x\n", "7\n\n")

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from command import LLAMA, MODELS, PICTURES, QWEN3, Terminal, output, refusal, tenon
-from test_chat import await_prompt, say
+from command import LLAMA, MODELS, PICTURES, QWEN3, output, refusal, tenon
+from terminal import Terminal, await_prompt, say
 
 GREEDY = ("--temp", 0, "-n", 31, "--ignore-eos")
 SEEING = MODELS / "gemma4-vision"

@@ -62,17 +62,8 @@ def test_llama_quantize_chooses_the_same_types(mix, llama_cpp):
 
 def test_wishes_override_the_mix():
     wishes = ("--tensor-type", r"blk\.1\.attn_[qk]=q8_0", "--tensor-type", "attn_q=bf16", "--pure")
-    tenon(
-        "quantize",
-        wide_llama(),
-        OUT,
-        "Q3_K_M",
-        *wishes,
-        "--token-embedding-type",
-        "q5_1",
-        "--output-tensor-type",
-        "f16",
-    )
+    ends = ("--token-embedding-type", "q5_1", "--output-tensor-type", "f16")
+    tenon("quantize", wide_llama(), OUT, "Q3_K_M", *wishes, *ends)
     types = types_of(OUT)
     names = ("blk.1.attn_q", "blk.1.attn_k", "blk.0.attn_q", "blk.0.attn_v", "token_embd", "output")
     assert [types[f"{name}.weight"] for name in names] == ["Q8_0", "Q8_0", "BF16", "Q3_K", "Q5_1", "F16"]
@@ -156,20 +147,9 @@ def test_what_is_no_importance_matrix_is_refused():
 
 def test_both_of_llama_imatrixs_formats_give_the_same_weights(llama_cpp):
     tenon("convert", MODELS / "qwen3moe/hf", "-o", "f32.gguf")
-    results = []
+    text, results = MODELS / "real/prose.txt", []
     for form in ("gguf", "dat"):
-        words = [
-            "-m",
-            "f32.gguf",
-            "-f",
-            MODELS / "real/prose.txt",
-            "-c",
-            "128",
-            "-o",
-            f"i.{form}",
-            "--output-format",
-            form,
-        ]
+        words = ["-m", "f32.gguf", "-f", text, "-c", "128", "-o", f"i.{form}", "--output-format", form]
         subprocess.run([llama_cpp / "llama-imatrix", *words, "--device", "none"], check=True, capture_output=True)
         tenon("quantize", "f32.gguf", OUT, "Q4_0", "--imatrix", f"i.{form}")
         results.append(logits(OUT, ids=IDS))

@@ -1,3 +1,5 @@
+"""Help, mistakes on the command line, and the commands that only report."""
+
 import os
 import re
 import shutil
@@ -7,9 +9,7 @@ import pytest
 from command import BUILD, LLAMA, MODELS, QWEN3, ROOT, output, refusal, report, tenon
 
 COMMANDS = [
-    "convert",
-    "quantize",
-    *("serve", "list", "cp", "rm", "completions"),
+    *("convert", "quantize", "serve", "list", "cp", "rm", "completions"),
     *("run", "embed", "pull", "show", "check", "plugins", "devices", "plan"),
     *("tokenize", "template", "logits", "perplexity", "bench"),
 ]

@@ -1,10 +1,12 @@
+"""embed: poolings, inputs and limits."""
+
 import json
 import math
-import shutil
 from pathlib import Path
 
 import pytest
-from command import MODELS, QWEN3, output, refusal, report, tenon
+from checkpoints import copy_of
+from command import QWEN3, output, refusal, report, tenon
 
 EXACT = ("--kv-type", "f32")
 TEXTS = ["Grüße", "The quick brown fox", "q"]
@@ -40,7 +42,7 @@ def test_a_line_is_an_input(encoding, line_end):
 
 def test_the_model_chooses_the_pooling():
     assert "pool" in refusal("embed", QWEN3, "a")
-    folder = Path(shutil.copytree(MODELS / "qwen3/hf", "folder"))
+    folder = copy_of("qwen3/hf")
     (folder / "1_Pooling").mkdir()
     (folder / "1_Pooling/config.json").write_text('{"pooling_mode_mean_tokens": true}')
     result = report("embed", folder, *TEXTS, *EXACT)

@@ -1,26 +1,10 @@
-import termios
-import time
+"""The interactive chat: editing, history, commands and Ctrl-C."""
 
-from command import PATIENCE, QWEN3, Terminal
+from command import QWEN3
+from terminal import Terminal, await_prompt, say
 
 GREEDY = ("-n", 12, "--temp", 0)
 UP, LEFT, BACKSPACE, CTRL_C, CTRL_D = "\x1b[A", "\x1b[D", "\x7f", "\x03", "\x04"
-
-
-def await_prompt(terminal, prompt=">>> "):
-    """Returns what came before it. The prompt is drawn just before the editor takes over the keyboard."""
-    before = terminal.expect(prompt)
-    deadline = time.monotonic() + PATIENCE
-    while termios.tcgetattr(terminal.descriptor)[3] & termios.ICANON:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return before
-
-
-def say(terminal, keys):
-    terminal.type(keys + "\r")
-    terminal.expect("\n")
-    return await_prompt(terminal).strip()
 
 
 def single_answer(*words):
