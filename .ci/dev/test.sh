@@ -60,7 +60,7 @@ build_sanitized() {
 }
 
 run_tests() {
-    kind=test
+    kind="test"
     launcher="env"
     case ${1-} in --sanitize | --races | --coverage | --packages | --emulated) kind=${1#--} && shift ;; esac
     folder=$root/build/$kind
