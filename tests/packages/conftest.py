@@ -1,11 +1,6 @@
 import os
-import sys
-from pathlib import Path
 
 import pytest
-
-# The commands that pack and install are read from the manual.
-sys.path.append(str(Path(__file__).parents[1] / "docs"))
 
 
 @pytest.fixture(autouse=True)

@@ -30,7 +30,8 @@ static int redirect(posix_spawn_file_actions_t *actions, int output)
     return error;
 }
 
-/* The child inherits neither the signals that the host blocks nor those that it ignores. */
+/* The child inherits neither the signals that the host blocks nor those that it ignores. In a group of its own, it also
+ * misses a terminal's Ctrl-C, which is the host's to act on. */
 static int spawn_with(const posix_spawn_file_actions_t *actions, const char *const *arguments, pid_t *child)
 {
     posix_spawnattr_t attributes;
@@ -42,7 +43,7 @@ static int spawn_with(const posix_spawn_file_actions_t *actions, const char *con
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
     error = posix_spawn(child, arguments[0], actions, &attributes, (char *const *)arguments, environ);
     posix_spawnattr_destroy(&attributes);
     return error;

@@ -90,6 +90,15 @@ Test(probe, a_host_that_ignores_its_children_still_gets_the_verdict)
     cr_assert_str_eq(chosen(NULL), "gpu:0 by fake-OLD");
 }
 
+Test(probe, a_ctrl_c_that_the_host_survives_is_no_crash)
+{
+    setpgid(0, 0);
+    cr_assert_eq(getpgrp(), getpid());
+    signal(SIGINT, SIG_IGN);
+    setenv("FAKE_NEW", "ctrl-c", 1);
+    cr_assert_str_eq(chosen(NULL), "gpu:0 by fake-NEW");
+}
+
 Test(probe, only_a_success_is_remembered_and_only_for_that_build_and_driver)
 {
     setenv("FAKE_NEW", "wrong", 1);

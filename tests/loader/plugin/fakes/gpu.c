@@ -121,6 +121,8 @@ static void misbehave(const tenon_device *device)
         raise(SIGKILL);
     if (suffers(device->index, "exit"))
         _exit(0);
+    if (suffers(device->index, "ctrl-c")) /* as a terminal does to the host, which leads its group */
+        killpg(getppid(), SIGINT);
     while (suffers(device->index, "hang"))
         pause();
 }
