@@ -13,7 +13,7 @@ TENON = BUILD / "bin" / "tenon"
 MODELS = ROOT / "tests" / "models"
 LLAMA = MODELS / "llama" / "model.gguf"
 QWEN3 = MODELS / "qwen3" / "model.gguf"
-PICTURES = ROOT / "tests/tools/common/pictures"
+PICTURES = ROOT / "tests/tools/pictures/samples"
 PATIENCE = 120  # seconds; only ends a test that hangs
 
 

@@ -13,7 +13,7 @@
 
 static const char *sample(const char *name)
 {
-    return source_file(format_text("tests/tools/common/pictures/%s", name));
+    return source_file(format_text("tests/tools/pictures/samples/%s", name));
 }
 
 static void for_each_sample(void (*check)(const char *path))

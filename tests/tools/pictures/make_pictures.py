@@ -1,4 +1,4 @@
-"""Writes pictures/: small files of every kind, each with the pixels that Pillow reads from it in a .ppm file."""
+"""Writes samples/: small files of every kind, each with the pixels that Pillow reads from it in a .ppm file."""
 
 import struct
 import zlib
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-FOLDER = Path(__file__).parent / "pictures"
+FOLDER = Path(__file__).parent / "samples"
 WIDTH, HEIGHT = 19, 13
 
 # The first column and row of each pass of an interlaced PNG, and its steps.
