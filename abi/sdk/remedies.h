@@ -6,6 +6,7 @@
 #define TENON_REMEDY_PROJECTOR "download or convert the projector again"
 #define TENON_REMEDY_VARIANT "this variant needs its own architecture plugin"
 #define TENON_REMEDY_REQUEST "correct the request"
+#define TENON_REMEDY_PLUGIN "report this to the plugin's author"
 #define TENON_REMEDY_ARCH_PLUGIN "report this to the author of the architecture plugin"
 #define TENON_REMEDY_BACKEND "report this to the backend's authors"
 

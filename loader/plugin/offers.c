@@ -4,6 +4,7 @@
 
 #include "plugin/open.h"
 #include "plugin/probe.h"
+#include "sdk/remedies.h"
 
 #define MOST_DEVICES 256
 
@@ -86,8 +87,7 @@ static tenon_status describe(const struct registry *registry, struct device_choi
     if (status != TENON_OK)
         return tenon_fail(why, status, told.remedy, "%s", told.cause[0] ? told.cause : "it found no device");
     if (!info->name[0])
-        return tenon_fail(why, TENON_ERR_PLUGIN, "report this to the plugin's author", "its device %u has no name",
-                          device->index);
+        return tenon_fail(why, TENON_ERR_PLUGIN, TENON_REMEDY_PLUGIN, "its device %u has no name", device->index);
     return TENON_OK;
 }
 

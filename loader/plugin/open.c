@@ -4,10 +4,10 @@
 
 #include "plugin/elf_note.h"
 #include "sdk/os/library.h"
+#include "sdk/remedies.h"
 #include "sdk/sized.h"
 
 #define EXPORT_NAME "tenon_plugin_table"
-#define REMEDY_REPORT "report this to the plugin's author"
 
 /* The file may have been replaced since the search, or be half written. */
 static tenon_status check_file(const char *path, tenon_fault *why)
@@ -31,7 +31,8 @@ static tenon_status copy_table(void *to, uint32_t size, const void *table, const
     if (status == TENON_ERR_UNSUPPORTED)
         return tenon_fail(why, status, "upgrade tenon, or install an older build of the plugin", "it is too new: %s",
                           why->cause);
-    return status == TENON_OK ? status : tenon_fail(why, TENON_ERR_PLUGIN, REMEDY_REPORT, "its table %s", why->cause);
+    return status == TENON_OK ? status
+                              : tenon_fail(why, TENON_ERR_PLUGIN, TENON_REMEDY_PLUGIN, "its table %s", why->cause);
 }
 
 struct requirement {
@@ -43,7 +44,7 @@ static tenon_status require(const struct requirement *requirements, size_t count
 {
     for (size_t index = 0; index < count; index++) {
         if (!requirements[index].is_met)
-            return tenon_fail(why, TENON_ERR_PLUGIN, REMEDY_REPORT, "its table %s lacks %s()", table,
+            return tenon_fail(why, TENON_ERR_PLUGIN, TENON_REMEDY_PLUGIN, "its table %s lacks %s()", table,
                               requirements[index].function);
     }
     return TENON_OK;
@@ -117,7 +118,7 @@ tenon_status plugin_open(const struct plugin *plugin, struct tables *tables, ten
     TENON_TRY(check_file(plugin->path, why));
     TENON_TRY(tenon_library_symbol(plugin->path, EXPORT_NAME, &symbol, why));
     if (!symbol)
-        return tenon_fail(why, TENON_ERR_PLUGIN, REMEDY_REPORT, "it does not export " EXPORT_NAME);
+        return tenon_fail(why, TENON_ERR_PLUGIN, TENON_REMEDY_PLUGIN, "it does not export " EXPORT_NAME);
 
     table_finder *find = NULL;
     memcpy(&find, &symbol, sizeof find);

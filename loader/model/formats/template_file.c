@@ -32,7 +32,7 @@ static tenon_status append_text(const char *path, const tenon_mapping *file, ten
 {
     TENON_TRY(check_text(path, file, fault));
     const size_t mark = strlen(TENON_BYTE_ORDER_MARK);
-    for (uint64_t at = holds(file, mark, TENON_BYTE_ORDER_MARK, mark) ? mark : 0; at < file->bytes; at++) {
+    for (uint64_t at = tenon_mapping_has_at(file, 0, TENON_BYTE_ORDER_MARK, mark) ? mark : 0; at < file->bytes; at++) {
         if (file->data[at] != '\r' || at + 1 == file->bytes || file->data[at + 1] != '\n')
             tenon_bytes_append(text, &file->data[at], 1);
     }
