@@ -25,4 +25,4 @@ def block_with(words: str) -> Block:
 
 # tests/packages runs these, and examines what they make.
 PACKING = block_with("./dev package")
-PIP = block_with("pip install")
+PIP_WAYS = {"git": block_with("git+file://$PWD"), "wheel": block_with("pip wheel")}

@@ -10,7 +10,7 @@ import mock_hub
 import pytest
 from checkout import STAND_INS, make_checkout
 from command import BUILD, MODELS, PICTURES, QWEN3, ROOT, output, shell
-from manual import BLOCKS, FENCE, PACKING, PAGES, PIP, block_with
+from manual import BLOCKS, FENCE, PACKING, PAGES, PIP_WAYS, block_with
 from mock_registry import act_as_registry
 from serving import Server
 
@@ -38,7 +38,7 @@ COMPARING = block_with("bench/compare.py")
 BUILDING_CUDA = block_with("-S plugins/cuda")
 EMULATING = block_with("./dev cuda-emu")
 CHECKING_GPUS = block_with("bench/gpu-check")
-WITH_OWN_TESTS = [FIRST_STEPS, SERVING, COMPARING, BUILDING_CUDA, EMULATING, CHECKING_GPUS, PACKING, PIP]
+WITH_OWN_TESTS = [FIRST_STEPS, SERVING, COMPARING, BUILDING_CUDA, EMULATING, CHECKING_GPUS, PACKING, *PIP_WAYS.values()]
 
 
 def runs(*blocks):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from command import MODELS, QWEN3, ROOT, output, shell
-from manual import PIP
+from manual import PIP_WAYS
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.21)
@@ -48,8 +48,9 @@ def test_cmake(repository, way):
     assert "has no chat template" in refusal, "its own plugin is found"
 
 
-def test_pip_makes_a_wheel_that_stands_alone(repository):
-    shell(f"$1 -m venv venv; . venv/bin/activate; cd $2; {PIP.text}", sys.executable, repository)
+@pytest.mark.parametrize("way", PIP_WAYS)
+def test_pip_installs_a_package_that_stands_alone(repository, way):
+    shell(f"$1 -m venv venv; . venv/bin/activate; cd $2; {PIP_WAYS[way].text}", sys.executable, repository)
     Path("ask.py").write_text(
         "import sys, tenon\n"
         "print(tenon.Context(tenon.Model(sys.argv[1])).chat('hello', max_tokens=9, temperature=0).text())\n"
