@@ -57,7 +57,7 @@ install_missing() {
     apt="$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Acquire::Retries=3"
     $apt update </dev/null >&2 || echo "dev: going on with the package lists as they are" >&2
     # shellcheck disable=SC2086 # a list of words
-    $apt install -y --no-install-recommends $missing </dev/null >/dev/null
+    $apt install -y --no-install-recommends $missing </dev/null >/dev/null || exit
     missing=
 }
 
@@ -66,6 +66,8 @@ from_conda() {
     prefix=$root/build/toolkits/$1
     shift
     [ ! -f "$prefix/complete" ] || return 0
+    # It cannot download without them.
+    if command -v micromamba >/dev/null && ! has_certificates >/dev/null; then install_missing; fi
     if command -v micromamba >/dev/null && micromamba create -y -q -p "$prefix" -c conda-forge "$@" </dev/null >&2; then
         touch "$prefix/complete"
     else
